@@ -1,0 +1,1 @@
+# Examples, each run as a test.

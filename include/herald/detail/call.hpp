@@ -1,0 +1,48 @@
+#pragma once
+
+#include <herald/detail/raw_inbox.hpp>
+#include <herald/detail/values.hpp>
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace herald::detail {
+
+enum class call_kind { notify, payload, payloadv };
+
+/// One rank's input to one exchange, without its type.
+struct call {
+  call_kind kind = call_kind::notify;
+  std::span<const int> receivers;
+  std::span<const std::byte> values;
+  std::size_t element_size = 1;
+  std::size_t alignment = 1;
+  std::size_t width = 0;                 ///< payload: elements in each message.
+  std::span<const std::size_t> offsets;  ///< payloadv: in elements.
+  std::string_view fault;                ///< Bad input that a layer above found: throws on every rank.
+  /// Set on all ranks or none: exactly the ranks that send here, in any order. Skips discovery.
+  const std::span<const int>* known_senders = nullptr;
+};
+
+/// Where a call puts its result: notify fills `senders`, the payload calls `messages`.
+struct result {
+  std::vector<int>* senders = nullptr;
+  raw_inbox* messages = nullptr;
+};
+
+template <contiguous_values Values>
+call payload_call(std::span<const int> receivers, const Values& values, std::size_t width) {
+  using T = value_of<Values>;
+  return {call_kind::payload, receivers, bytes_of(values), sizeof(T), alignof(T), width};
+}
+
+template <contiguous_values Values>
+call payloadv_call(std::span<const int> receivers, const Values& values,
+                   std::span<const std::size_t> offsets) {
+  using T = value_of<Values>;
+  return {call_kind::payloadv, receivers, bytes_of(values), sizeof(T), alignof(T), 0, offsets};
+}
+
+}  // namespace herald::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <herald/detail/export.h>
+#include <herald/notifier.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace herald::detail {
+
+/// What every rank must pass alike. A difference is reported by these names, which must be literals.
+struct terms {
+  struct term {
+    const char* name = nullptr;
+    std::uint64_t value = 0;
+  };
+  const char* operation = "";
+  std::array<term, 3> values;
+};
+
+/// How a communicator lies on the machine, as far as its notifier knows. The same on every rank.
+struct topology {
+  int nodes = 0;               ///< 0: not known, as under most named algorithms.
+  int ranks_per_node = 0;      ///< Non-zero if every node holds this many consecutive ranks.
+  std::size_t step_bytes = 0;  ///< Shared memory: what a rank can publish in one step. Otherwise 0.
+};
+
+/// A blocking collective operation, as steps in which each rank knows both its receivers and its senders.
+///
+/// All ranks take the same number of steps. The first one carries the agreement on `terms` and `fault`,
+/// and throws `herald::error` on every rank before it writes anything. Under a named algorithm each step
+/// runs that algorithm; under "auto" later steps only move data. A step has at most one block for each
+/// ordered pair of ranks, listed by ascending peer; a rank may be its own peer. Blocks sent from the same
+/// address to successive peers cross shared memory once. What a step receives must not overlap what it
+/// sends, except for a block that a rank sends to itself.
+class HERALD_API schedule {
+ public:
+  schedule(notifier& n, const terms& agreed, std::string_view fault = {});
+  schedule(const schedule&) = delete;
+  schedule& operator=(const schedule&) = delete;
+  ~schedule();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  topology layout() const;
+
+  void send(int peer, std::span<const std::byte> block);
+  void receive(int peer, std::span<std::byte> block);
+  /// Like `receive`, but leaves the block where it arrives, which spares a copy. See `borrowed`.
+  void borrow(int peer, std::size_t bytes);
+
+  /// Runs what was listed since the last step. Bundling packs small blocks between two nodes into one
+  /// message, at the price of a global round; the first step always does.
+  void step(bool bundle = false);
+
+  /// The last step's borrowed blocks, in the order listed. They may be unaligned, and last until the next
+  /// step begins, so they cannot be sent on.
+  std::span<const std::byte* const> borrowed() const;
+
+  /// Memory aligned to 64 bytes, which the communicator keeps between operations. The next request
+  /// replaces it.
+  std::span<std::byte> scratch(std::size_t bytes);
+
+ private:
+  notifier_state& state_;
+  terms terms_;
+  std::string_view fault_;
+  int rank_;
+  int size_;
+  bool agreed_ = false;
+};
+
+}  // namespace herald::detail

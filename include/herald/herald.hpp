@@ -1,0 +1,12 @@
+#pragma once
+
+// herald: sparse communication over MPI. Each rank knows whom it sends to; herald finds who sends to it.
+
+#include <herald/algorithm.hpp>
+#include <herald/error.hpp>
+#include <herald/inbox.hpp>
+#include <herald/notifier.hpp>
+#include <herald/one_shot.hpp>
+#include <herald/pending.hpp>
+#include <herald/tuning.hpp>
+#include <herald/version.hpp>

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <herald/detail/export.h>
+#include <herald/algorithm.hpp>
+#include <herald/detail/call.hpp>
+#include <herald/error.hpp>
+#include <herald/inbox.hpp>
+#include <herald/pending.hpp>
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace herald {
+namespace detail {
+struct notifier_state;
+class schedule;
+
+/// Whether an argument's elements die with the statement, so that a call in flight must copy them.
+template <class Range>
+constexpr bool is_temporary = !std::ranges::borrowed_range<Range>;
+}  // namespace detail
+
+struct options {
+  /// Data for one receiver travels with the discovery up to this size, and on its own above it.
+  /// Unset, the algorithm picks. The same on every rank.
+  std::optional<std::size_t> inline_bytes;
+  /// No MPI message is longer; more data is cut into pieces. The same on every rank.
+  std::size_t chunk_bytes = std::size_t{1} << 30;
+  /// Runs before each stage of a protocol. The harness makes ranks late with it.
+  std::function<void()> before_stage;
+};
+
+/// What one rank did through one notifier.
+struct counters {
+  std::uint64_t calls = 0;
+  std::uint64_t messages = 0;  ///< Entries of the receiver lists.
+  std::uint64_t bytes = 0;     ///< Payload sent.
+  std::uint64_t messages_received = 0;
+  std::uint64_t bytes_received = 0;
+  std::uint64_t mpi_messages = 0;  ///< What the algorithm really handed to MPI.
+  std::uint64_t mpi_bytes = 0;
+  double seconds = 0;  ///< Spent inside calls.
+};
+
+/// Tells each rank who sends to it, and delivers the data. docs/api.md has the contract.
+///
+/// Every exchange is collective, and costs what its algorithm costs. `receivers` may be unsorted, repeat
+/// ranks and name the caller. Bad input on one rank throws `herald::error` on all. A form that takes its
+/// result last reuses that memory, and its input may alias it. Copies of a notifier share their counters.
+class HERALD_API notifier {
+ public:
+  /// Collective. Destruction is local.
+  explicit notifier(MPI_Comm comm, const algorithm& choice = {}, const options& settings = {});
+
+  /// The ranks that named this one, ascending, each once.
+  std::vector<int> notify(std::span<const int> receivers) {
+    std::vector<int> senders;
+    notify(receivers, senders);
+    return senders;
+  }
+  void notify(std::span<const int> receivers, std::vector<int>& senders) {
+    run({.receivers = receivers}, {.senders = &senders});
+  }
+
+  /// Sends `width` values to each entry of `receivers`.
+  template <detail::contiguous_values Values, class T = detail::value_of<Values>>
+  inbox<T> notify_payload(std::span<const int> receivers, const Values& values, std::size_t width = 1) {
+    inbox<T> out;
+    notify_payload(receivers, values, width, out);
+    return out;
+  }
+  template <detail::contiguous_values Values>
+  void notify_payload(std::span<const int> receivers, const Values& values,
+                      inbox<detail::value_of<Values>>& out) {
+    notify_payload(receivers, values, 1, out);
+  }
+  template <detail::contiguous_values Values>
+  void notify_payload(std::span<const int> receivers, const Values& values, std::size_t width,
+                      inbox<detail::value_of<Values>>& out) {
+    run(detail::payload_call(receivers, values, width), {.messages = &out.raw()});
+  }
+
+  /// Sends values[offsets[i]] up to values[offsets[i + 1]] to receivers[i].
+  template <detail::contiguous_values Values, class T = detail::value_of<Values>>
+  inbox<T> notify_payloadv(std::span<const int> receivers, const Values& values,
+                           std::span<const std::size_t> offsets) {
+    inbox<T> out;
+    notify_payloadv(receivers, values, offsets, out);
+    return out;
+  }
+  template <detail::contiguous_values Values>
+  void notify_payloadv(std::span<const int> receivers, const Values& values,
+                       std::span<const std::size_t> offsets, inbox<detail::value_of<Values>>& out) {
+    run(detail::payloadv_call(receivers, values, offsets), {.messages = &out.raw()});
+  }
+
+  /// The non-blocking forms. Calls on one communicator run in the order in which they began.
+  /// Inputs are borrowed, as `pending` describes; temporaries are copied.
+  template <class Receivers>
+  pending<void> start_notify(Receivers&& receivers) {
+    return pending<void>{start({.receivers = receivers}, detail::is_temporary<Receivers>)};
+  }
+  template <class Receivers, detail::contiguous_values Values, class T = detail::value_of<Values>>
+  pending<T> start_payload(Receivers&& receivers, Values&& values, std::size_t width = 1) {
+    constexpr bool copy = detail::is_temporary<Receivers> || detail::is_temporary<Values>;
+    return pending<T>{start(detail::payload_call(receivers, values, width), copy)};
+  }
+  template <class Receivers, detail::contiguous_values Values, class Offsets,
+            class T = detail::value_of<Values>>
+  pending<T> start_payloadv(Receivers&& receivers, Values&& values, Offsets&& offsets) {
+    constexpr bool copy =
+        detail::is_temporary<Receivers> || detail::is_temporary<Values> || detail::is_temporary<Offsets>;
+    return pending<T>{start(detail::payloadv_call(receivers, values, offsets), copy)};
+  }
+
+  // The rest is local.
+
+  MPI_Comm comm() const;  ///< As given to the constructor.
+  int rank() const;
+  int size() const;
+
+  /// What really runs, such as "nary:4,4,4", "auto (node)" or "rsx (as pcx: MPI gave no window)".
+  std::string description() const;
+
+  herald::counters counters() const;
+  void reset_counters();
+
+  /// The untyped calls, for layers above the notifier.
+  void run(const detail::call& input, detail::result out);
+  detail::raw_pending start(const detail::call& input, bool copy_input);
+
+ private:
+  friend class detail::schedule;
+  friend HERALD_API notifier& default_notifier(MPI_Comm comm);
+  explicit notifier(std::shared_ptr<detail::notifier_state> state) : state_{std::move(state)} {}
+
+  std::shared_ptr<detail::notifier_state> state_;
+};
+
+/// The "auto" notifier that lives as long as `comm`. Collective the first time.
+HERALD_API notifier& default_notifier(MPI_Comm comm);
+
+}  // namespace herald
