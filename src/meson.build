@@ -4,6 +4,8 @@ herald_sources = files(
   'inbox.cpp',
 )
 
+subdir('patterns')
+
 herald_lib = library('herald', herald_sources,
   include_directories: [public_includes, private_includes],
   dependencies: [mpi_dep, dependency('boost', include_type: 'system').partial_dependency(compile_args: true, includes: true)],

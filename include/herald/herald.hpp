@@ -7,6 +7,7 @@
 #include <herald/inbox.hpp>
 #include <herald/notifier.hpp>
 #include <herald/one_shot.hpp>
+#include <herald/outbox.hpp>
 #include <herald/pending.hpp>
 #include <herald/tuning.hpp>
 #include <herald/version.hpp>

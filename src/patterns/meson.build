@@ -1,0 +1,3 @@
+herald_sources += files(
+  'outbox.cpp',
+)
