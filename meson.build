@@ -9,13 +9,34 @@ add_project_arguments(
     '-Wno-missing-field-initializers'),
   language: 'cpp')
 
-mpi_flags = ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX']
-mpi_dep = declare_dependency(
-  dependencies: dependency(get_option('mpi'), include_type: 'system'),
-  compile_args: mpi_flags)
+simulated = get_option('mpi') == 'smpi'
+if simulated
+  # SMPI runs a program as a shared object, and loads it once per rank to give each its own globals.
+  assert(get_option('default_library') == 'static', '-Dmpi=smpi needs -Ddefault_library=static')
+  mpi_module = dependency('simgrid', include_type: 'system')
+  mpi_flags = ['-DHERALD_SIMULATED', '-fPIC', '-isystem', mpi_module.get_variable('includedir') / 'smpi']
+  mpi_flags += cpp.get_supported_arguments('-fno-gnu-unique')
+  mpi_link_flags = ['-shared', '-Wl,-Bsymbolic']
+else
+  mpi_module = dependency(get_option('mpi'), include_type: 'system')
+  mpi_flags = ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX']
+  mpi_link_flags = []
+endif
+mpi_dep = declare_dependency(dependencies: mpi_module, compile_args: mpi_flags, link_args: mpi_link_flags)
 
 with_programs = get_option('programs').disable_auto_if(meson.is_subproject()).allowed()
-with_tests = get_option('tests').disable_auto_if(meson.is_subproject() or not with_programs).allowed()
+with_tests = get_option('tests').disable_auto_if(meson.is_subproject() or simulated or not with_programs).allowed()
+
+# PETSc, libsc, p4est and Zoltan must share herald's MPI, and distributions build them with Open MPI.
+peers_option = get_option('peers').disable_auto_if(get_option('mpi') != 'ompi-c')
+
+if (with_programs or with_tests) and not simulated
+  # With several MPIs installed, plain mpirun may belong to another one.
+  mpi_bin = mpi_module.get_variable('prefix') / 'bin'
+  mpiexec = find_program(mpi_bin / (get_option('mpi') == 'mpich' ? 'mpirun.mpich' : 'mpirun.openmpi'),
+    mpi_bin / 'mpirun', 'mpirun')
+  configure_file(output: 'mpiexec.path', command: ['echo', mpiexec.full_path()], capture: true)
+endif
 
 subdir('include')
 subdir('src')

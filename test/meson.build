@@ -1,5 +1,12 @@
 doctest_dep = dependency('doctest', include_type: 'system')
 mpirun = find_program('support/mpirun')
+vcluster = find_program('support/vcluster')
+
+add_test_setup('default', is_default: true, exclude_suites: 'slow', env: {
+  'MPIEXEC': mpiexec.full_path(),
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/mpi-leaks.supp',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+})
 
 # Runs doctest on every rank of MPI_COMM_WORLD; a failure on any rank fails the run.
 mpi_test_dep = declare_dependency(
@@ -10,4 +17,6 @@ mpi_test_dep = declare_dependency(
 
 # Tests are not timed, and compile several times faster this way.
 test_options = ['optimization=0']
-rank_counts = ['1', '2', '3', '7', '16']
+
+# MPICH never yields, so its own collectives take milliseconds once ranks outnumber cores.
+rank_counts = get_option('mpi') == 'mpich' ? ['1', '2', '3'] : ['1', '2', '3', '7', '16']

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Runs suites and keeps the score for test/run and .ci/run. Sourced.
+
+# shellcheck source=test/support/build.sh
+source "$(dirname "${BASH_SOURCE[0]}")/build.sh"
+
+passed=0 failed=0 skipped=0
+
+# check NAME COMMAND...: counts the command as one test.
+check() {
+  local began=$SECONDS
+  echo "== $1"
+  if "${@:2}"; then
+    passed=$((passed + 1))
+    echo "== $1: ok, $((SECONDS - began)) s"
+  else
+    failed=$((failed + 1))
+    echo "== $1: FAILED"
+    return 1
+  fi
+}
+
+# prepare NAME [MESON OPTIONS]: builds a configuration with its tests.
+prepare() {
+  need cmake git iproute2 gnuplot-nox
+  want doctest-dev # or else Meson fetches its wrap
+  configure "$@" && ninja -C "$build"
+}
+
+# run_tests [MESON TEST ARGS]: runs the tests of the configuration last prepared.
+run_tests() {
+  local log=$build/meson-logs/testlog-default.json status=0 all good skips
+  rm -f "$log"
+  meson test -C "$build" --no-rebuild --print-errorlogs "$@" || status=$?
+  touch "$log"
+  all=$(wc -l <"$log")
+  good=$(grep -cE '"result": "(OK|EXPECTEDFAIL)"' "$log") || true
+  skips=$(grep -c '"result": "SKIP"' "$log") || true
+  passed=$((passed + good)) skipped=$((skipped + skips)) failed=$((failed + all - good - skips))
+  # Meson may fail, or match no test, without logging a failure.
+  if ((all == good + skips && (status != 0 || all == 0))); then failed=$((failed + 1)); fi
+}
+
+finish() {
+  echo "$passed passed, $failed failed, $skipped skipped"
+  ((failed == 0))
+}
