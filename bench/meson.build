@@ -1,1 +1,19 @@
-# The herald program.
+json_dep = dependency('nlohmann_json', include_type: 'system')
+
+# What every subcommand builds on: timing, the result model and the output formats.
+bench_base_dep = declare_dependency(
+  include_directories: [include_directories('.'), private_includes],
+  dependencies: [harness_dep, fmt_dep])
+output_dep = declare_dependency(
+  link_with: static_library('output',
+    'output/csv.cpp', 'output/json.cpp', 'output/junit.cpp', 'output/recorder.cpp', 'output/replace_file.cpp',
+    dependencies: [bench_base_dep, json_dep]),
+  dependencies: bench_base_dep)
+
+# Each subcommand's directory adds its library here.
+subcommand_deps = []
+
+herald_program = executable('herald', 'main.cpp', 'command_line.cpp',
+  dependencies: [output_dep, subcommand_deps, dependency('CLI11', include_type: 'system')],
+  cpp_args: '-DHERALD_VERSION="@0@"'.format(meson.project_version()),
+  install: true)

@@ -1,0 +1,119 @@
+#include <herald/harness/results.hpp>
+
+#include "harness/ratios.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace herald::harness {
+namespace {
+
+using row = std::vector<std::string>;
+
+// `alignment` has a '<' or a '>' for each column. The first row is the header; empty columns are left out.
+std::string aligned(const std::vector<row>& rows, std::string_view alignment) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (std::size_t column = 0; column < widths.size(); ++column) {
+    for (const row& cells : std::span{rows}.subspan(1)) {
+      if (cells[column].empty()) continue;
+      widths[column] = std::max({widths[column], cells[column].size(), rows[0][column].size()});
+    }
+  }
+  std::string text;
+  for (const row& cells : rows) {
+    for (std::size_t column = 0; column < widths.size(); ++column) {
+      if (widths[column] == 0) continue;
+      const std::string padding(widths[column] - cells[column].size(), ' ');
+      text += "  " + (alignment[column] == '<' ? cells[column] + padding : padding + cells[column]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string figure(double value) { return fmt::format("{:.{}f}", value, value < 10 ? 3 : 1); }
+std::string figure(std::optional<double> value) { return value ? figure(*value) : ""; }
+std::string factor(std::optional<double> value) { return value ? fmt::format("{:.2f}x", *value) : ""; }
+
+std::string timed_table(const case_results& one, const std::string& api) {
+  std::vector<const result*> timed;
+  for (const result& each : one.results) {
+    if (each.api == api && each.time) timed.push_back(&each);
+  }
+  if (timed.empty()) return {};
+  std::ranges::sort(timed, {}, [](const result* each) { return each->time->median_us; });
+
+  std::vector<row> rows{{"", "median us", "min", "spread", "ranks min/mean/max", "MB/s", "time/best",
+                         "speed/peer", "MPI messages", "MPI bytes", ""}};
+  for (const result* each : timed) {
+    const timing& time = *each->time;
+    rows.push_back({each->algorithm, figure(time.median_us), figure(time.min_us),
+                    fmt::format("{:.0f}%", 100 * time.spread),
+                    fmt::format("{}/{}/{}", figure(time.rank_min_us), figure(time.rank_mean_us),
+                                figure(time.rank_max_us)),
+                    figure(each->megabytes_per_second),
+                    factor(time.median_us / timed.front()->time->median_us), factor(speedup(one, *each)),
+                    each->counted ? fmt::format("{:.1f}", each->counted->messages) : "",
+                    each->counted ? fmt::format("{:.0f}", each->counted->bytes) : "",
+                    each->description == each->algorithm ? "" : each->description});
+  }
+  return aligned(rows, "<>>>>>>>>><");
+}
+
+std::string untimed_lines(const case_results& one, const std::string& api) {
+  std::string right;
+  std::string others;
+  for (const result& each : one.results) {
+    if (each.api != api) continue;
+    if (!each.ok()) {
+      others += fmt::format("  FAILED {}: {}\n", each.algorithm, each.failure);
+    } else if (!each.skipped.empty()) {
+      others += fmt::format("  skipped {}: {}\n", each.algorithm, each.skipped);
+    } else if (!each.time) {
+      right += (right.empty() ? "  ok: " : ", ") + each.algorithm;
+    }
+  }
+  return right.empty() ? others : right + '\n' + others;
+}
+
+}  // namespace
+
+std::string table(const case_results& one) {
+  std::vector<std::string> apis;
+  std::string text;
+  for (const result& each : one.results) {
+    if (std::ranges::find(apis, each.api) != apis.end()) continue;
+    apis.push_back(each.api);
+    text += case_name(one, each.api);
+    if (one.messages != 0) text += fmt::format(": {} messages", one.messages);
+    if (one.items != 0 && each.api == "payloadv") text += fmt::format(", {} items", one.items);
+    text += '\n' + timed_table(one, each.api) + untimed_lines(one, each.api) + '\n';
+  }
+  return text;
+}
+
+std::string overview(std::span<const case_results> cases, std::string_view algorithm) {
+  std::vector<row> rows{
+      {"case", "median us", "min", "mean", "max", "MB/s", "fastest peer", "median us", "speed/peer"}};
+  ratios against_peers;
+  for (const case_results& one : cases) {
+    for (const result& own : one.results) {
+      if (own.algorithm != algorithm || !own.time) continue;
+      const result* peer = fastest(one, own.api, true);
+      const std::optional<double> ratio = speedup(one, own);
+      rows.push_back({case_name(one, own.api), figure(own.time->median_us), figure(own.time->min_us),
+                      figure(own.time->mean_us), figure(own.time->max_us), figure(own.megabytes_per_second),
+                      ratio ? peer->algorithm : "", ratio ? figure(peer->time->median_us) : "",
+                      factor(ratio)});
+      if (ratio) against_peers.add(*ratio, case_name(one, own.api));
+    }
+  }
+  if (rows.size() == 1) return {};
+  std::string text = fmt::format("{}\n{}\n", algorithm, aligned(rows, "<>>>>><>>"));
+  if (against_peers.empty()) return text;
+  return text + fmt::format("{} against the fastest peer: {}\n", algorithm, against_peers.summary());
+}
+
+}  // namespace herald::harness
