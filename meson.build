@@ -44,6 +44,9 @@ if with_programs
   subdir('src/harness')
   subdir('bench')
 endif
+if not simulated
+  subdir('src/package')
+endif
 if with_tests
   subdir('test')
   subdir('examples')

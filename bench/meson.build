@@ -16,4 +16,5 @@ subcommand_deps = []
 herald_program = executable('herald', 'main.cpp', 'command_line.cpp',
   dependencies: [output_dep, subcommand_deps, dependency('CLI11', include_type: 'system')],
   cpp_args: '-DHERALD_VERSION="@0@"'.format(meson.project_version()),
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true)

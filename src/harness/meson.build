@@ -7,10 +7,9 @@ harness_lib = library('herald-harness',
   'timing.cpp',
   include_directories: private_includes,
   dependencies: [herald_dep, fmt_dep, dependency('threads')],
-  gnu_symbol_visibility: 'inlineshidden',
-  version: meson.project_version(),
   cpp_args: '-DHERALD_VERSION="@0@"'.format(meson.project_version()),
-  install: true)
+  install_rpath: '$ORIGIN',
+  kwargs: library_settings)
 
 harness_dep = declare_dependency(link_with: harness_lib, dependencies: herald_dep)
 meson.override_dependency('herald-harness', harness_dep)

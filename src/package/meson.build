@@ -1,0 +1,23 @@
+# How other builds find an installed herald.
+pkgconfig = import('pkgconfig')
+
+# A C program that links the static library needs the C++ runtime too.
+cxx_runtime = ['-lstdc++', '-lm']
+pkgconfig.generate(herald_lib,
+  description: 'Sparse communication over MPI',
+  requires: mpi_module.name(),
+  extra_cflags: mpi_flags,
+  libraries: get_option('default_library') == 'static' ? cxx_runtime : [],
+  libraries_private: cxx_runtime)
+
+if with_programs
+  pkgconfig.generate(harness_lib,
+    description: 'Patterns, oracle and timing for sparse exchanges over MPI',
+    requires: herald_lib)
+endif
+
+foreach name : ['herald-config.cmake', 'herald-config-version.cmake']
+  configure_file(input: name + '.in', output: name, format: 'cmake@',
+    configuration: {'version': meson.project_version(), 'mpi': mpi_module.name()},
+    install_dir: get_option('libdir') / 'cmake/herald')
+endforeach
