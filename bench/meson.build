@@ -18,3 +18,5 @@ herald_program = executable('herald', 'main.cpp', 'command_line.cpp',
   cpp_args: '-DHERALD_VERSION="@0@"'.format(meson.project_version()),
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true)
+# The herald program.
+subdir('files')

@@ -1,0 +1,116 @@
+// Edge lists: "source target [anything]" from 0, perhaps below some titles and a row of column names.
+
+#include <fmt/core.h>
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include "formats.hpp"
+
+namespace herald::files {
+
+namespace {
+
+constexpr int most_titles = 8;
+constexpr std::size_t fields_with_weight = 3;
+constexpr std::array<std::string_view, 6> source_names{"source", "src", "from", "row", "tail", "fromnode"};
+constexpr std::array<std::string_view, 8> target_names{"target", "dst", "dest",   "destination",
+                                                       "to",     "col", "column", "tonode"};
+
+// What follows the first field decides, since a later comma may be part of a weight.
+char separator_of(std::string_view line) {
+  std::size_t i = line.starts_with('"') ? std::min(line.find('"', 1), line.size()) : 0;
+  while (i < line.size() && !is_blank(line[i]) && line[i] != ',' && line[i] != ';') ++i;
+  while (i < line.size() && is_blank(line[i])) ++i;
+  return i < line.size() && (line[i] == ',' || line[i] == ';') ? line[i] : ' ';
+}
+
+bool starts_like_number(std::string_view field) {
+  const std::size_t digit = field.find_first_not_of("+-.");
+  return digit <= 1 && field[digit] >= '0' && field[digit] <= '9';
+}
+
+std::string_view field_at(fields cells, std::size_t index) {
+  for (; index > 0; --index) cells.next();
+  return cells.next();
+}
+
+// "Source", "source_id" and "FromNodeId" all name the source.
+std::optional<std::size_t> find_column(fields titles, std::span<const std::string_view> names) {
+  for (std::size_t column = 0; !titles.done(); ++column) {
+    std::string title = lower_case(titles.next());
+    std::erase_if(title, [](char c) { return c == '_' || c == ' ' || c == '-'; });
+    if (title.ends_with("id")) title.resize(title.size() - 2);
+    if (std::ranges::find(names, title) != names.end()) return column;
+  }
+  return std::nullopt;
+}
+
+// The layout in which `line` is an edge, given the title above it; nothing if it is another title.
+std::optional<edge_list> layout_of(std::string_view line, std::string_view title) {
+  const char separator = separator_of(title);
+  const fields titles{title, separator};
+  const fields cells{line, separator};
+  if (!title.empty() && fields{titles}.count() == fields{cells}.count()) {
+    std::optional source = find_column(titles, source_names);
+    std::optional target = find_column(titles, target_names);
+    // pandas and R number the rows in a first column that has no name.
+    if (!(source && target) && fields{titles}.next().empty() && fields{titles}.count() > 2) {
+      source = 1;
+      target = 2;
+    }
+    if (source && target && (*source != 0 || *target != 1) && starts_like_number(field_at(cells, *source))) {
+      return edge_list{.source_field = *source, .target_field = *target, .separator = separator};
+    }
+  }
+  if (starts_like_number(fields{line, separator_of(line)}.next())) return edge_list{};
+  return std::nullopt;
+}
+
+// Stops at attributes such as NetworkX's {'weight': 3}.
+std::size_t count_numbers(fields cells) {
+  std::size_t found = 0;
+  while (starts_like_number(cells.next())) ++found;
+  return found;
+}
+
+}  // namespace
+
+edge_list edge_list::read_header(text_file& file) {
+  std::string title;
+  for (int titles = 0;; ++titles) {
+    const std::optional line = file.peek_data();
+    if (!line) throw bad_line{"the file ends without an edge; expected lines of two whole numbers"};
+    if (std::optional layout = layout_of(*line, title)) {
+      layout->most_fields = std::max(fields_with_weight, count_numbers(fields{*line}));
+      return *layout;
+    }
+    if (titles == most_titles) {
+      throw bad_line{fmt::format("expected an edge as two whole numbers, but found {}", excerpt(*line))};
+    }
+    title = *line;
+    file.skip_line();
+  }
+}
+
+void edge_list::parse(std::string_view line, std::uint64_t /*index*/, std::vector<entry>& out) const {
+  if (separator != 0) {
+    const fields cells{line, separator};
+    out.push_back({whole_number(field_at(cells, source_field), "source"),
+                   whole_number(field_at(cells, target_field), "target")});
+    return;
+  }
+  const char own_separator = separator_of(line);
+  fields cells{line, own_separator};
+  out.push_back({whole_number(cells.next(), "source"), whole_number(cells.next(), "target")});
+  if (cells.done()) return;
+
+  // What follows the ids is ignored, so make sure that it is no list of further edges.
+  if (line.find('\r') != std::string_view::npos) throw bad_line{"a carriage return stands inside the line"};
+  if (own_separator == ' ' && 2 + count_numbers(cells) > most_fields) {
+    throw bad_line{"more numbers than in the first edge; if this is a METIS graph, end its name in .graph"};
+  }
+}
+
+}  // namespace herald::files

@@ -1,0 +1,70 @@
+#pragma once
+
+// The few collectives that reading needs, on plain MPI: the harness's input must not depend on what it
+// checks.
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+namespace herald::files {
+
+struct world {
+  explicit world(MPI_Comm communicator) : comm{communicator} {
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &size);
+  }
+
+  /// Rank 0's value.
+  template <class T>
+  void broadcast(T& value) const {
+    MPI_Bcast(&value, sizeof value, MPI_BYTE, 0, comm);
+  }
+
+  /// Every rank's value.
+  template <class T>
+  std::vector<T> gather(const T& value) const {
+    std::vector<T> all(size);
+    MPI_Allgather(&value, sizeof value, MPI_BYTE, all.data(), sizeof value, MPI_BYTE, comm);
+    return all;
+  }
+
+  /// Where each count starts, then their sum.
+  static std::vector<int> starts_of(const std::vector<int>& counts) {
+    std::vector<int> starts(counts.size() + 1);
+    std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
+    return starts;
+  }
+
+  /// Sends items[i] to ranks[i], and appends what arrives to `out`, by sender and then in its order.
+  template <class T>
+  void send(const std::vector<T>& items, const std::vector<int>& ranks, std::vector<T>& out) const {
+    constexpr int words = sizeof(T) / sizeof(std::uint64_t);
+    std::vector<int> sent(size);
+    for (const int to : ranks) sent[to] += words;
+    const std::vector<int> sent_starts = starts_of(sent);
+    std::vector<T> grouped(items.size());
+    std::vector<int> next = sent_starts;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      grouped[next[ranks[i]] / words] = items[i];
+      next[ranks[i]] += words;
+    }
+
+    std::vector<int> received(size);
+    MPI_Alltoall(sent.data(), 1, MPI_INT, received.data(), 1, MPI_INT, comm);
+    const std::vector<int> received_starts = starts_of(received);
+    const std::size_t kept = out.size();
+    out.resize(kept + received_starts.back() / words);
+    MPI_Alltoallv(grouped.data(), sent.data(), sent_starts.data(), MPI_UINT64_T, out.data() + kept,
+                  received.data(), received_starts.data(), MPI_UINT64_T, comm);
+  }
+
+  MPI_Comm comm;
+  int rank = 0;
+  int size = 0;
+};
+
+}  // namespace herald::files
