@@ -10,6 +10,8 @@ output_dep = declare_dependency(
     dependencies: [bench_base_dep, json_dep]),
   dependencies: bench_base_dep)
 
+subdir('files')
+
 # Each subcommand's directory adds its library here.
 subcommand_deps = []
 
@@ -18,5 +20,3 @@ herald_program = executable('herald', 'main.cpp', 'command_line.cpp',
   cpp_args: '-DHERALD_VERSION="@0@"'.format(meson.project_version()),
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true)
-# The herald program.
-subdir('files')
