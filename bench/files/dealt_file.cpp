@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "harness/world.hpp"
+
 namespace herald::files {
 
 namespace {
@@ -36,20 +38,14 @@ void dealt_file::agree(const std::uint64_t& line, const std::function<void()>& s
   try {
     step();
   } catch (const bad_line& cause) {
-    fault = fmt::format("{}:{}: {}", path_, line, cause.what());
+    fault = fmt::format("{}:{}: {}", path_, line - cause.lines_back, cause.what());
   } catch (const std::exception& cause) {
     fault = fmt::format("{}: {}", path_, cause.what());
   }
 
   // Lower ranks hold earlier lines, so the message is the same on any number of ranks.
-  int first = fault.empty() ? world_.size : world_.rank;
-  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, world_.comm);
-  if (first == world_.size) return;
-  int length = static_cast<int>(fault.size());
-  MPI_Bcast(&length, 1, MPI_INT, first, world_.comm);
-  fault.resize(length);
-  MPI_Bcast(fault.data(), length, MPI_CHAR, first, world_.comm);
-  throw error{fault};
+  fault = harness::first_text(world_.comm, fault);
+  if (!fault.empty()) throw error{fault};
 }
 
 bool dealt_file::deal() {

@@ -75,21 +75,36 @@ std::size_t count_numbers(fields cells) {
   return found;
 }
 
+// "n/a 7" above "3 4" could be a title, but dropping an edge in silence is the greater harm.
+bool is_damaged_edge(std::string_view title, std::string_view edge) {
+  const bool has_tabs = separator_of(edge) == ' ' && edge.find('\t') != std::string_view::npos;
+  const char separator = has_tabs ? '\t' : separator_of(edge);
+  fields cells{title, separator};
+  return fields{cells}.count() == fields{edge, separator}.count() && !cells.next().ends_with(':') &&
+         starts_like_number(cells.next());
+}
+
 }  // namespace
 
 edge_list edge_list::read_header(text_file& file) {
   std::string title;
+  std::uint64_t title_line = 0;
   for (int titles = 0;; ++titles) {
     const std::optional line = file.peek_data();
     if (!line) throw bad_line{"the file ends without an edge; expected lines of two whole numbers"};
     if (std::optional layout = layout_of(*line, title)) {
-      layout->most_fields = std::max(fields_with_weight, count_numbers(fields{*line}));
+      if (layout->separator == 0 && is_damaged_edge(title, *line)) {
+        throw bad_line{fmt::format("{} is no edge; if it is a title, begin it with #", excerpt(title)),
+                       file.line() - title_line};
+      }
+      layout->first_numbers = count_numbers(fields{*line});
       return *layout;
     }
     if (titles == most_titles) {
       throw bad_line{fmt::format("expected an edge as two whole numbers, but found {}", excerpt(*line))};
     }
     title = *line;
+    title_line = file.line();
     file.skip_line();
   }
 }
@@ -104,11 +119,15 @@ void edge_list::parse(std::string_view line, std::uint64_t /*index*/, std::vecto
   const char own_separator = separator_of(line);
   fields cells{line, own_separator};
   out.push_back({whole_number(cells.next(), "source"), whole_number(cells.next(), "target")});
-  if (cells.done()) return;
+  if (cells.done()) {
+    if (first_numbers > 2 && line.find("\t\t") != std::string_view::npos)
+      throw bad_line{"the target is missing"};
+    return;
+  }
 
   // What follows the ids is ignored, so make sure that it is no list of further edges.
   if (line.find('\r') != std::string_view::npos) throw bad_line{"a carriage return stands inside the line"};
-  if (own_separator == ' ' && 2 + count_numbers(cells) > most_fields) {
+  if (own_separator == ' ' && 2 + count_numbers(cells) > std::max(first_numbers, fields_with_weight)) {
     throw bad_line{"more numbers than in the first edge; if this is a METIS graph, end its name in .graph"};
   }
 }

@@ -14,7 +14,10 @@ namespace herald::files {
 
 /// What is wrong with one line. Whoever catches it knows the file and the line's number.
 struct bad_line : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit bad_line(const std::string& cause, std::uint64_t lines_above = 0)
+      : std::runtime_error{cause}, lines_back{lines_above} {}
+
+  std::uint64_t lines_back;  ///< For a fault that only a later line reveals.
 };
 
 /// No id, dimension or count is larger.

@@ -14,7 +14,7 @@ files_sources = files(
 # Include its headers as "files/halo.hpp" and "files/entries.hpp".
 files_dep = declare_dependency(
   link_with: static_library('herald-files', files_sources,
-    include_directories: public_includes,
+    include_directories: [public_includes, private_includes],
     dependencies: [
       mpi_dep,
       dependency('boost', include_type: 'system'),

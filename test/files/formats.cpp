@@ -129,6 +129,8 @@ TEST_CASE("edge lists as people write them") {
   for (const char* text : {
            "0 10\n3 1\n",
            "# note\n% note\n  0\t10\n\n3   1 # note\n",
+           "Road network 2024\n0\t\t10\n3\t\t1\n",
+           "Edges: 2\n0 10\n3 1\n",
            "0,10\n3;1\n",
            "0 , 10 # note\n,,\n3, 1,\n",
            "0 10 0.5 1700000000\n3 1\n",
@@ -151,6 +153,9 @@ TEST_CASE("bad edge lists") {
   check_refused("a.txt", "ann bob\nbob eve\n", ":3: the file ends without an edge");
   check_refused("a.txt", "0 x\n0 1\n", ":1: the target 'x' is not a whole number");
   check_refused("a.txt", "0 1\nx 1\n", ":2: the source 'x' is not a whole number");
+  check_refused("a.txt", "n/a 1\n\n0 1\n", ":1: 'n/a 1' is no edge");
+  check_refused("a.txt", "u\tv\nabout 2\t1\n0\t1\n", ":2: 'about 2\\x091' is no edge");
+  check_refused("a.tsv", "0\t1\t5\n2\t\t5\n", ":2: the target is missing");
   check_refused("a.txt", "-1 1\n", ":1: the source '-1' is negative");
   check_refused("a.txt", "0 1\n2\n", ":2: the target is missing");
   check_refused("a.csv", "0,1,5\n2,,5\n", ":2: the target is missing");
