@@ -7,6 +7,7 @@
 #include <herald/version.hpp>
 
 #include "output/recorder.hpp"
+#include "sections/sections.hpp"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
@@ -39,6 +40,17 @@ Settings& settings_of(CLI::App& sub, command& chosen, bool needs_mpi = true) {
       ->check(CLI::NonNegativeNumber);
 }
 
+void add_sections(CLI::App& app, command& chosen) {
+  CLI::App& sub = *app.add_subcommand("sections", "Time typed messages beside plain copies");
+  auto& settings = settings_of<sections_settings>(sub, chosen);
+  sub.add_option("--sizes", settings.sizes, "Bytes in each section")
+      ->delimiter(',')
+      ->transform(size_in_bytes())
+      ->check(CLI::Range(8, 64 << 20));
+  add_output_options(sub, settings.output);
+  sub.footer("Example: mpirun -n 1 herald sections --sizes 1KiB,1MiB");
+}
+
 }  // namespace
 
 command parse_command_line(int argc, char** argv) {
@@ -49,6 +61,7 @@ command parse_command_line(int argc, char** argv) {
 
   command chosen;
   // One `add_NAME(app, chosen);` for each subcommand.
+  add_sections(app, chosen);
 
   try {
     app.parse(argc, argv);

@@ -9,5 +9,6 @@
 #include <herald/one_shot.hpp>
 #include <herald/outbox.hpp>
 #include <herald/pending.hpp>
+#include <herald/sections.hpp>
 #include <herald/tuning.hpp>
 #include <herald/version.hpp>

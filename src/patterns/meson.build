@@ -1,3 +1,4 @@
 herald_sources += files(
   'outbox.cpp',
+  'sections.cpp',
 )

@@ -37,6 +37,12 @@ configure() {
       packages+=(clang-19 libclang-rt-19-dev)
       compilers=(CC=clang-19 CXX=clang++-19)
       ;;
+    fuzz)
+      packages+=(clang-19 libclang-rt-19-dev doctest-dev)
+      compilers=(CC=clang-19 CXX=clang++-19)
+      options+=('-Db_sanitize=address,undefined' -Db_lundef=false -Doptimization=1 -Dpeers=disabled
+        '-Dcpp_args=-g1 -fsanitize=fuzzer-no-link')
+      ;;
     mpich)
       packages=(libmpich-dev mpich)
       options+=(-Dmpi=mpich)

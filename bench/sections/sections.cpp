@@ -1,0 +1,120 @@
+#include "sections/sections.hpp"
+
+#include <herald/sections.hpp>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "harness/world.hpp"
+
+namespace herald::bench {
+namespace {
+
+constexpr int receivers = 4;
+constexpr int sections_each = 8;
+constexpr int all_sections = receivers * sections_each;
+
+struct workload {
+  const char* api;
+  bool interleaved;  // Each section for all receivers in turn, not receiver by receiver.
+  bool read_back;
+};
+
+constexpr std::array<workload, 3> workloads{{
+    {"write", false, false},
+    {"write+read", false, true},
+    {"interleaved write+read", true, true},
+}};
+
+// The same values through a section_writer, or through a buffer whose layout both sides know beforehand.
+class packing {
+ public:
+  explicit packing(std::size_t count)
+      : count_{count}, input_(all_sections * count), buffer_(input_.size()), output_(input_.size()) {
+    std::iota(input_.begin(), input_.end(), 1.0);
+  }
+
+  void typed(const workload& work) {
+    writer_.clear();
+    in_order(work, [&](int receiver, std::size_t first) {
+      writer_.append(receiver, std::span{input_}.subspan(first, count_));
+    });
+    const auto [to, bytes, offsets] = writer_.pack();
+    if (!work.read_back) return;
+    double* out = output_.data();
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      section_reader reader{bytes.subspan(offsets[i], offsets[i + 1] - offsets[i])};
+      while (!reader.done()) {
+        const std::span<const double> values = reader.read<double>();
+        out = std::copy_n(values.data(), values.size(), out);
+      }
+    }
+  }
+
+  void plain(const workload& work) {
+    in_order(work, [&](int, std::size_t first) { std::copy_n(&input_[first], count_, &buffer_[first]); });
+    if (!work.read_back) return;
+    for (std::size_t first = 0; first < buffer_.size(); first += count_)
+      std::copy_n(&buffer_[first], count_, &output_[first]);
+  }
+
+  /// Why `method` is wrong, or nothing. Collective.
+  std::string failure(void (packing::*method)(const workload&), workload work) {
+    std::ranges::fill(output_, 0);
+    work.read_back = true;
+    (this->*method)(work);
+    return harness::on_any_rank(MPI_COMM_WORLD, output_ != input_)
+               ? "the values read differ from those written"
+               : "";
+  }
+
+ private:
+  template <class Write>
+  void in_order(const workload& work, Write write) const {
+    for (int i = 0; i < all_sections; ++i) {
+      const int receiver = work.interleaved ? i % receivers : i / sections_each;
+      const int section = work.interleaved ? i / receivers : i % sections_each;
+      write(receiver, (receiver * sections_each + section) * count_);
+    }
+  }
+
+  std::size_t count_;
+  std::vector<double> input_;
+  std::vector<double> buffer_;
+  std::vector<double> output_;
+  section_writer writer_;
+};
+
+harness::case_results time_size(std::size_t bytes) {
+  const std::size_t count = std::max<std::size_t>(1, bytes / sizeof(double));
+  harness::case_results one{"sections", count * sizeof(double), receivers, all_sections * count};
+  packing data{count};
+  for (const workload& work : workloads) {
+    const std::array contenders{harness::back_to_back([&] { data.typed(work); }),
+                                harness::back_to_back([&] { data.plain(work); })};
+    const std::vector<harness::timing> times =
+        harness::measure(MPI_COMM_WORLD, contenders, {.repetitions = 21});
+    one.results.push_back({.algorithm = "sections",
+                           .api = work.api,
+                           .failure = data.failure(&packing::typed, work),
+                           .time = times[0]});
+    one.results.push_back({.algorithm = "plain-copy",
+                           .api = work.api,
+                           .peer = true,
+                           .failure = data.failure(&packing::plain, work),
+                           .time = times[1]});
+  }
+  return one;
+}
+
+}  // namespace
+
+int run(const sections_settings& settings) {
+  recorder record{MPI_COMM_WORLD, "sections", 0, settings.output};
+  for (const std::size_t bytes : settings.sizes) record.add(time_size(bytes));
+  record.print(harness::overview(record.results().cases, "sections"));
+  return record.finish();
+}
+
+}  // namespace herald::bench
