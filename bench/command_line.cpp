@@ -7,6 +7,7 @@
 #include <herald/version.hpp>
 
 #include "output/recorder.hpp"
+#include "report/report.hpp"
 #include "sections/sections.hpp"
 
 #include <fmt/core.h>
@@ -40,6 +41,18 @@ Settings& settings_of(CLI::App& sub, command& chosen, bool needs_mpi = true) {
       ->check(CLI::NonNegativeNumber);
 }
 
+void add_report(CLI::App& app, command& chosen) {
+  CLI::App& sub =
+      *app.add_subcommand("report", "Draw result files on one HTML page; needs gnuplot, and no mpirun");
+  auto& settings = settings_of<report_settings>(sub, chosen, false);
+  sub.add_option("results", settings.results, "Files written with --json")
+      ->type_name("RESULT.json")
+      ->default_str("")
+      ->required();
+  sub.add_option("-o,--output", settings.output, "The page to write")->type_name("FILE");
+  sub.footer("Example: herald report 2.json 8.json 32.json -o scaling.html");
+}
+
 void add_sections(CLI::App& app, command& chosen) {
   CLI::App& sub = *app.add_subcommand("sections", "Time typed messages beside plain copies");
   auto& settings = settings_of<sections_settings>(sub, chosen);
@@ -61,6 +74,7 @@ command parse_command_line(int argc, char** argv) {
 
   command chosen;
   // One `add_NAME(app, chosen);` for each subcommand.
+  add_report(app, chosen);
   add_sections(app, chosen);
 
   try {

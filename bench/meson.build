@@ -14,6 +14,7 @@ subdir('files')
 
 # Each subcommand's directory adds its library here.
 subcommand_deps = []
+subdir('report')
 subdir('sections')
 
 herald_program = executable('herald', 'main.cpp', 'command_line.cpp',

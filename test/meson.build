@@ -23,3 +23,4 @@ rank_counts = get_option('mpi') == 'mpich' ? ['1', '2', '3'] : ['1', '2', '3', '
 
 subdir('files')
 subdir('fuzz')
+subdir('report')

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <limits>
 
 namespace herald::bench {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 using json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
+constexpr int deepest_nesting = 32;
 
 std::string dump(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
 
@@ -64,16 +66,57 @@ json case_json(const harness::case_results& one) {
   return out;
 }
 
-baseline baseline_from(const json& run) {
-  baseline earlier{run.at("ranks")};
-  for (const json& entry : run.at("cases")) {
-    const harness::case_results one{entry.at("pattern"), entry.at("bytes")};
-    for (const json& each : entry.at("results")) {
-      if (!each.contains("median_us")) continue;
-      earlier.median_us[baseline::key(one, {each.at("algorithm"), each.at("api")})] = each.at("median_us");
-    }
+// Reading needs only the fields that every result file has.
+
+const json& list_at(const json& object, const char* key) {
+  if (!object.at(key).is_array()) throw error{fmt::format("'{}' is not a list", key)};
+  return object.at(key);
+}
+
+harness::result result_from(const json& in) {
+  harness::result each{in.at("algorithm"), in.at("api"), in.value("peer", false),
+                       in.value("description", "")};
+  if (!in.at("ok").get<bool>()) each.failure = in.value("failure", "");
+  if (!in.at("ok").get<bool>() && each.ok()) each.failure = "no cause was recorded";
+  each.skipped = in.value("skipped", "");
+  const auto figure = [&](const char* key) {
+    return in.value(key, std::numeric_limits<double>::quiet_NaN());
+  };
+  if (in.contains("median_us")) {
+    each.time = {figure("median_us"),        figure("min_us"),
+                 figure("mean_us"),          figure("max_us"),
+                 figure("spread"),           figure("rank_min_us"),
+                 figure("rank_mean_us"),     figure("rank_max_us"),
+                 in.value("repetitions", 0), in.value("calls", std::size_t{0})};
   }
-  return earlier;
+  if (in.contains("megabytes_per_second")) each.megabytes_per_second = figure("megabytes_per_second");
+  if (in.contains("mpi_messages")) each.counted = {figure("mpi_messages"), figure("mpi_bytes")};
+  return each;
+}
+
+harness::case_results case_from(const json& in) {
+  const auto count = [&](const char* key) { return in.value(key, std::uint64_t{0}); };
+  harness::case_results one{in.at("pattern"), count("bytes"), count("messages"), count("items")};
+  for (const json& each : list_at(in, "results")) one.results.push_back(result_from(each));
+  if (!in.contains("matrix")) return one;
+  const json& matrix = in.at("matrix");
+  one.matrix = {matrix.at("bins"), matrix.at("messages"), matrix.at("bytes")};
+  const std::size_t cells = static_cast<std::size_t>(one.matrix.bins) * one.matrix.bins;
+  if (one.matrix.messages.size() != cells || one.matrix.bytes.size() != cells) {
+    throw error{"a matrix does not hold bins x bins numbers"};
+  }
+  return one;
+}
+
+run_results run_from(const json& in) {
+  if (in.at("format") != format_version) throw error{"this version of herald does not know its format"};
+  run_results run{in.value("command", ""),
+                  {in.value("herald_version", ""), in.value("mpi_version", ""), in.at("ranks"),
+                   in.value("nodes", 1), in.value("oversubscribed", false), in.value("label", "")},
+                  in.value("seed", std::uint64_t{0})};
+  if (run.where.ranks < 1) throw error{"it has no ranks"};
+  for (const json& one : list_at(in, "cases")) run.cases.push_back(case_from(one));
+  return run;
 }
 
 }  // namespace
@@ -95,19 +138,33 @@ std::string to_json(const run_results& run) {
   return dump(out) + '\n';
 }
 
-baseline read_baseline(const std::string& path) {
+run_results read_results(const std::string& path, std::string_view role) {
   const auto unreadable = [&](std::string_view cause) {
-    return error{fmt::format("cannot read the baseline {}: {}", path, cause)};
+    return error{fmt::format("cannot read the {} {}: {}", role, path, cause)};
   };
   std::ifstream file{path};
   if (!file) throw unreadable(std::strerror(errno));
+  // The library copies values recursively, so deep nesting would overflow the stack.
+  const auto limit_depth = [](int depth, json::parse_event_t, json&) {
+    if (depth > deepest_nesting) throw error{"it is nested too deeply"};
+    return true;
+  };
   try {
-    const json run = json::parse(file);
-    if (run.at("format") != format_version) throw error{"this version of herald does not know its format"};
-    return baseline_from(run);
+    return run_from(json::parse(file, limit_depth));
   } catch (const std::exception& cause) {
     throw unreadable(cause.what());
   }
+}
+
+baseline read_baseline(const std::string& path) {
+  const run_results run = read_results(path, "baseline");
+  baseline earlier{run.where.ranks};
+  for (const harness::case_results& one : run.cases) {
+    for (const harness::result& each : one.results) {
+      if (each.time) earlier.median_us[baseline::key(one, each)] = each.time->median_us;
+    }
+  }
+  return earlier;
 }
 
 std::string valid_utf8(const std::string& text) { return json::parse(dump(text)); }

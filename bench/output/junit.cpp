@@ -4,9 +4,8 @@
 #include <fmt/core.h>
 
 namespace herald::bench {
-namespace {
 
-std::string attribute(const std::string& text) {
+std::string markup_text(const std::string& text) {
   std::string escaped;
   for (const char letter : valid_utf8(text)) {
     if (std::string_view{"<>&\"\n\r\t"}.find(letter) != std::string_view::npos) {
@@ -16,8 +15,12 @@ std::string attribute(const std::string& text) {
       escaped += static_cast<unsigned char>(letter) < ' ' ? '?' : letter;
     }
   }
-  return '"' + escaped + '"';
+  return escaped;
 }
+
+namespace {
+
+std::string attribute(const std::string& text) { return '"' + markup_text(text) + '"'; }
 
 std::string properties(const run_results& run) {
   const auto property = [](const char* name, const auto& value) {

@@ -19,6 +19,7 @@ class HERALD_API ratios {
  public:
   void add(double ratio, const std::string& where);
   bool empty() const { return count_ == 0; }
+  double geometric_mean() const;
   /// The geometric mean, and the worst case by name.
   std::string summary() const;
 

@@ -50,9 +50,11 @@ void ratios::add(double ratio, const std::string& where) {
   log_sum_ += std::log(ratio);
 }
 
+double ratios::geometric_mean() const { return std::exp(log_sum_ / count_); }
+
 std::string ratios::summary() const {
-  return fmt::format("{:.2f}x as fast (geometric mean of {}), worst {:.2f}x ({})",
-                     std::exp(log_sum_ / count_), count_, worst_, worst_case_);
+  return fmt::format("{:.2f}x as fast (geometric mean of {}), worst {:.2f}x ({})", geometric_mean(), count_,
+                     worst_, worst_case_);
 }
 
 }  // namespace herald::harness

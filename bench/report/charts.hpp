@@ -1,0 +1,37 @@
+#pragma once
+
+// Each function adds one chart to the document. All axes of time, size and ratio are logarithmic.
+
+#include "report/document.hpp"
+#include "report/timings.hpp"
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace herald::bench::report {
+
+enum class x_axis { payload_size, ranks };
+
+/// Where a sample lies on that axis.
+std::uint64_t position(const sample& each, x_axis axis);
+
+/// Time along the axis, one line for each contender.
+void add_line_chart(document& page, const group& data, std::span<const contender> contenders, x_axis axis);
+
+/// The number that `document::add_chart` gives a contender's curve in every line chart.
+inline std::size_t curve_number(std::size_t contender, std::size_t contenders) {
+  return contenders - contender;
+}
+
+/// The times of one case, fastest first.
+void add_ranking(document& page, const group& data, std::span<const contender> contenders);
+
+/// Each contender's speed-ups over the fastest peer, and their geometric mean. Every sample must have one.
+void add_speedups(document& page, const group& data, std::span<const contender> contenders);
+
+/// Who sends how much to whom. Needs at least two bins.
+void add_matrix(document& page, const std::string& title, const harness::communication_matrix& matrix,
+                int ranks);
+
+}  // namespace herald::bench::report

@@ -1,0 +1,250 @@
+#include "report/page.hpp"
+
+#include "harness/ratios.hpp"
+#include "output/formats.hpp"
+#include "report/charts.hpp"
+#include "report/page_head.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace herald::bench::report {
+namespace {
+
+std::string run_name(const named_run& run) {
+  std::string name = fmt::format("{}: {} rank{}", run.file, run.where.ranks, run.where.ranks == 1 ? "" : "s");
+  if (run.where.nodes > 1) name += fmt::format(" on {} nodes", run.where.nodes);
+  return run.where.label.empty() ? name : name + ", " + run.where.label;
+}
+
+// What `group_by` can group by.
+std::string by_run(const sample& each) { return run_name(*each.run); }
+std::string by_case(const sample& each) { return case_name(*each.one, each.result->api); }
+std::string by_call(const sample& each) { return each.one->pattern + ", " + each.result->api; }
+std::string by_machine(const sample& each) {
+  const harness::machine& where = each.run->where;
+  const bool is_real = where.label != "virtual cluster" && where.label != "simulated";
+  const std::string kind = !is_real ? where.label : where.nodes == 1 ? "one node" : "several nodes";
+  return where.mpi_version.empty() ? kind : kind + ", " + where.mpi_version;
+}
+
+bool varies(const group& data, x_axis axis) {
+  return std::ranges::any_of(data.samples, [&](const sample& each) {
+    return position(each, axis) != position(data.samples.front(), axis);
+  });
+}
+
+class page_writer {
+ public:
+  explicit page_writer(std::span<const named_run> runs) : runs_{runs}, timed_{runs} {}
+
+  std::string write() {
+    page_.add(page_head);
+    add_runs();
+    add_failures();
+    add_ratios();
+    add_line_sections();
+    add_rankings();
+    add_matrices();
+    add_figures();
+    return page_.finish();
+  }
+
+ private:
+  // A heading and the charts below it.
+  struct shelf {
+    std::string heading;
+    std::vector<group> charts;
+  };
+
+  template <class Heading, class Title, class Keep>
+  std::vector<shelf> shelves(Heading heading, Title title, Keep keep) const {
+    std::vector<shelf> found;
+    for (const group& part : group_by(timed_.samples, heading)) {
+      std::vector<group> charts = group_by(part.samples, title);
+      std::erase_if(charts, [&](const group& chart) { return !keep(chart); });
+      if (!charts.empty()) found.push_back({part.name, std::move(charts)});
+    }
+    return found;
+  }
+
+  void add_section(std::string_view heading, std::string_view explanation) {
+    page_.add(fmt::format("<h2>{}</h2>\n<p>{}</p>\n", heading, explanation));
+  }
+
+  void add_shelf(const std::string& heading, const std::function<void()>& add_charts) {
+    if (!heading.empty()) page_.add(fmt::format("<h3>{}</h3>\n", markup_text(heading)));
+    page_.add("<div class=\"charts\">\n");
+    add_charts();
+    page_.add("</div>\n");
+  }
+
+  void add_runs() {
+    page_.add(
+        "<div "
+        "class=\"table\"><table>\n<tr><th>File<th>Command<th>Ranks<th>Nodes<th>Setting<th>MPI<th>herald<th>"
+        "Seed"
+        "<th>Results<th>auto against the fastest peer\n");
+    for (const named_run& run : runs_) {
+      std::size_t ran = 0;
+      std::size_t failed = 0;
+      for (const harness::case_results& one : run.cases) {
+        ran += std::ranges::count(one.results, "", &harness::result::skipped);
+        failed += std::ranges::count(one.results, false, &harness::result::ok);
+      }
+      harness::ratios of_default;
+      for (const sample& each : timed_.samples) {
+        if (each.run != &run || !each.speedup || !timed_.contenders[each.contender].is_default()) continue;
+        of_default.add(*each.speedup, by_case(each));
+      }
+      const harness::machine& where = run.where;
+      page_.add(fmt::format(
+          "<tr><td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td class=\"{}\">{}<td>{}\n",
+          markup_text(run.file), markup_text(run.command), where.ranks, where.nodes, markup_text(where.label),
+          markup_text(where.mpi_version), markup_text(where.herald_version), run.seed,
+          failed == 0 ? "ok" : "failed",
+          failed == 0 ? fmt::format("{} right", ran) : fmt::format("{} of {} failed", failed, ran),
+          of_default.empty() ? "" : markup_text(of_default.summary())));
+    }
+    page_.add("</table></div>\n");
+  }
+
+  void add_failures() {
+    std::string items;
+    for (const named_run& run : runs_) {
+      for (const harness::case_results& one : run.cases) {
+        for (const harness::result& each : one.results) {
+          if (each.ok()) continue;
+          items += fmt::format("<li><span class=\"failed\">{}</span> in {} ({}): {}</li>\n",
+                               markup_text(each.algorithm), markup_text(case_name(one, each.api)),
+                               markup_text(run.file), markup_text(each.failure));
+        }
+      }
+    }
+    if (!items.empty()) page_.add(fmt::format("<h2>Failures</h2>\n<ul>\n{}</ul>\n", items));
+  }
+
+  void add_ratios() {
+    std::vector<sample> compared = timed_.samples;
+    std::erase_if(compared, [](const sample& each) { return !each.speedup; });
+    if (compared.empty()) return;
+    add_section("Ratios to the peers",
+                "Speed over that of the fastest peer in each case; right of the dashed line is faster. Small "
+                "dots are cases, "
+                "and the large one is their geometric mean. Peers are hollow.");
+    add_shelf("", [&] {
+      for (const group& run : group_by(compared, by_run)) add_speedups(page_, run, timed_.contenders);
+    });
+  }
+
+  // Its boxes hide lines and its names pick one out, by style sheet alone.
+  void add_legend() {
+    std::string rules;
+    std::string labels;
+    for (std::size_t i = 0; i < timed_.contenders.size(); ++i) {
+      const contender& who = timed_.contenders[i];
+      const std::size_t curve = curve_number(i, timed_.contenders.size());
+      rules += fmt::format(
+          "section:has(.curve{0} :not(:checked, i)) g[id$=_plot_{0}] {{ display: none; }}\n"
+          "section:has(.curve{0}:hover :checked) g[id*=_plot_]:not([id$=_plot_{0}]) {{ opacity: 0.12; }}\n",
+          curve);
+      labels += fmt::format(
+          "<label class=\"curve{}\"><input type=\"checkbox\" checked><i style=\"border-top: {}px {} "
+          "{}\"></i>{}</label>\n",
+          curve, who.is_default() ? 4 : 2, who.peer ? "dashed" : "solid", who.colour, markup_text(who.name));
+    }
+    page_.add(fmt::format("<style>\n{}</style>\n<div class=\"legend\">\n{}</div>\n", rules, labels));
+  }
+
+  void add_lines(std::string_view heading, const std::string& remark, const std::vector<shelf>& found,
+                 x_axis axis) {
+    if (found.empty()) return;
+    page_.add("<section>\n");
+    add_section(heading,
+                "Median time of a call on the slowest rank; lower is faster. Peers are dashed. "
+                "Point at a name to pick out its line, or untick it to hide it." +
+                    remark);
+    add_legend();
+    for (const shelf& each : found) {
+      add_shelf(each.heading, [&] {
+        for (const group& chart : each.charts) add_line_chart(page_, chart, timed_.contenders, axis);
+      });
+    }
+    page_.add("</section>\n");
+  }
+
+  void add_line_sections() {
+    add_lines(
+        "Time against payload size", "",
+        shelves(by_run, by_call, [](const group& chart) { return varies(chart, x_axis::payload_size); }),
+        x_axis::payload_size);
+    std::string crowded;
+    for (const named_run& run : runs_) {
+      if (run.where.oversubscribed)
+        crowded += (crowded.empty() ? " Ranks outnumbered cores in " : ", ") + markup_text(run.file);
+    }
+    add_lines("Time against ranks", crowded.empty() ? "" : crowded + ".",
+              shelves(by_machine, by_case, [](const group& chart) { return varies(chart, x_axis::ranks); }),
+              x_axis::ranks);
+  }
+
+  void add_rankings() {
+    const std::vector found =
+        shelves(by_run, by_call, [](const group& chart) { return !varies(chart, x_axis::payload_size); });
+    if (found.empty()) return;
+    add_section("Cases of one size",
+                "Median time of a call on the slowest rank, fastest first. Peers are hollow.");
+    for (const shelf& each : found) {
+      add_shelf(each.heading, [&] {
+        for (const group& chart : each.charts)
+          add_ranking(page_, {by_case(chart.samples.front()), chart.samples}, timed_.contenders);
+      });
+    }
+  }
+
+  void add_matrices() {
+    bool is_first = true;
+    for (const named_run& run : runs_) {
+      std::map<std::string, const harness::case_results*> largest;
+      for (const harness::case_results& one : run.cases) {
+        if (one.matrix.bins < 2) continue;
+        const harness::case_results*& kept = largest[one.pattern];
+        if (kept == nullptr || one.bytes > kept->bytes) kept = &one;
+      }
+      if (largest.empty()) continue;
+      if (std::exchange(is_first, false)) {
+        add_section("Communication matrices",
+                    "What each rank sends to each other in the first round; white is no message. "
+                    "With many ranks, a cell sums several.");
+      }
+      add_shelf(run_name(run), [&] {
+        for (const auto& [pattern, one] : largest) {
+          const std::string size = one->bytes == 0 ? "" : ", " + harness::size_text(one->bytes);
+          add_matrix(page_, pattern + size, one->matrix, run.where.ranks);
+        }
+      });
+    }
+  }
+
+  void add_figures() {
+    add_section("All figures", "With what each algorithm really ran, and what was skipped.");
+    for (const named_run& run : runs_) {
+      page_.add(fmt::format("<details><summary>{}</summary><pre>", markup_text(run_name(run))));
+      for (const harness::case_results& one : run.cases) page_.add(markup_text(harness::table(one)));
+      page_.add("</pre></details>\n");
+    }
+  }
+
+  std::span<const named_run> runs_;
+  timings timed_;
+  document page_;
+};
+
+}  // namespace
+
+std::string page(std::span<const named_run> runs) { return page_writer{runs}.write(); }
+
+}  // namespace herald::bench::report
