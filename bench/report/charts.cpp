@@ -200,14 +200,15 @@ void add_matrix(document& page, const std::string& title, const harness::communi
   page.add_chart(
       title, chart_width, 360,
       fmt::format(
-          "{0}unset grid\nset border 15\nset size square\nset xrange [-0.5:{1}-0.5]\nset yrange "
+          "{0}unset grid\nset border 15\nset size square\nset lmargin 6\nset rmargin 6\nset xrange "
+          "[-0.5:{1}-0.5]\nset yrange "
           "[{1}-0.5:-0.5]\n"
           "set xtics {2}\nset ytics {2}\nset xlabel 'receiver'\nset ylabel 'sender'\n"
           "set palette defined (0 '#cfe3fb', 1 '#3b82d6', 2 '#0a2450')\nset cbrange [0:{3:e}]\nset format cb "
           "'{4}'\nset cblabel '{5}'\n"
           "plot '-' matrix using (($1+0.5)*{6:e}-0.5):(($2+0.5)*{6:e}-0.5):3 with image\n{7}e\n",
           frame, ranks, std::bit_ceil((ranks + 7U) / 8),
-          std::max(1.0, static_cast<double>(std::ranges::max(amounts))), has_bytes ? "%.1s %c" : "%g",
+          std::max(1.0, static_cast<double>(std::ranges::max(amounts))), has_bytes ? "%.1s %cB" : "%g",
           has_bytes ? "bytes" : "messages", ranks_per_bin, cells),
       {title});
 }

@@ -42,7 +42,6 @@ class page_writer {
   explicit page_writer(std::span<const named_run> runs) : runs_{runs}, timed_{runs} {}
 
   std::string write() {
-    page_.add(page_head);
     add_runs();
     add_failures();
     add_ratios();
@@ -50,7 +49,7 @@ class page_writer {
     add_rankings();
     add_matrices();
     add_figures();
-    return page_.finish();
+    return fmt::format("{}<nav>{}</nav>\n{}", page_head, links_, page_.finish());
   }
 
  private:
@@ -72,7 +71,10 @@ class page_writer {
   }
 
   void add_section(std::string_view heading, std::string_view explanation) {
-    page_.add(fmt::format("<h2>{}</h2>\n<p>{}</p>\n", heading, explanation));
+    std::string id{heading};
+    std::ranges::replace(id, ' ', '-');
+    links_ += fmt::format("<a href=\"#{}\">{}</a>\n", id, heading);
+    page_.add(fmt::format("<h2 id=\"{}\">{}</h2>\n<p>{}</p>\n", id, heading, explanation));
   }
 
   void add_shelf(const std::string& heading, const std::function<void()>& add_charts) {
@@ -124,7 +126,9 @@ class page_writer {
         }
       }
     }
-    if (!items.empty()) page_.add(fmt::format("<h2>Failures</h2>\n<ul>\n{}</ul>\n", items));
+    if (items.empty()) return;
+    add_section("Failures", "Wrong results, and slowdowns against a baseline.");
+    page_.add(fmt::format("<ul>\n{}</ul>\n", items));
   }
 
   void add_ratios() {
@@ -241,6 +245,7 @@ class page_writer {
   std::span<const named_run> runs_;
   timings timed_;
   document page_;
+  std::string links_;
 };
 
 }  // namespace

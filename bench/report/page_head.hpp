@@ -14,6 +14,8 @@ inline constexpr std::string_view page_head = R"(<!DOCTYPE html>
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 1400px;
        margin: 0 auto; padding: 16px 24px 64px; }
 h1 { margin: 8px 0; }
+nav { display: flex; flex-wrap: wrap; gap: 0 20px; margin-bottom: 20px; }
+a { color: #0969da; }
 h2 { margin: 40px 0 4px; border-bottom: 1px solid #d1d9e0; }
 h3 { margin: 20px 0 8px; font-size: 16px; }
 h3, p, li, figcaption, summary, label { overflow-wrap: anywhere; }

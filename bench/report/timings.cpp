@@ -12,7 +12,8 @@ constexpr auto own_colours =
     std::to_array<std::string_view>({"#1f6feb", "#1a9850", "#e08a00", "#8250df", "#00a6b8", "#d455a8",
                                      "#8a9a00", "#0a3069", "#9a5b2e", "#7fb2f0", "#6cc98a", "#b99af0"});
 constexpr auto peer_colours = std::to_array<std::string_view>(
-    {"#24292f", "#8c959f", "#7d4e00", "#3d6b8c", "#5c7a3a", "#7a4a7d", "#c29a5b", "#2f7f7a"});
+    {"#24292f", "#8c959f", "#7d4e00", "#3d6b8c", "#5c7a3a", "#7a4a7d", "#c29a5b", "#2f7f7a", "#a35d5d",
+     "#5a5fa8", "#9fb08a", "#b58db8", "#86b5c4", "#57606a"});
 
 // Logarithmic axes cannot show a time of zero, which a simulation can give.
 bool is_drawable(double value) { return value > 1e-12 && value < 1e12; }
