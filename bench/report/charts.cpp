@@ -166,8 +166,9 @@ void add_line_chart(document& page, const group& data, std::span<const contender
 
 void add_ranking(document& page, const group& data, std::span<const contender> contenders) {
   std::vector<row> rows;
+  rows.reserve(data.samples.size());
   for (const sample& each : data.samples) rows.push_back({&contenders[each.contender], each.median_us});
-  std::ranges::stable_sort(rows, {}, &row::value);
+  std::ranges::sort(rows, {}, &row::value);
   add_rows(page, data.name, rows, time_text, std::nullopt);
 }
 
@@ -183,7 +184,7 @@ void add_speedups(document& page, const group& data, std::span<const contender> 
     }
     added.value = all.geometric_mean();
   }
-  std::ranges::stable_sort(rows, std::greater{}, &row::value);
+  std::ranges::sort(rows, std::greater{}, &row::value);
   add_rows(page, data.name, rows, factor_text, 1.0);
 }
 

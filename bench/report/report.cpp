@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
 namespace herald::bench {
 
@@ -24,8 +25,9 @@ int run(const report_settings& settings) {
       throw error{fmt::format("the page would replace its input {}", path)};
     runs.push_back({read_results(path, "result file"), path});
   }
-  std::ranges::stable_sort(
-      runs, {}, [](const report::named_run& each) { return std::pair{each.where.nodes, each.where.ranks}; });
+  std::ranges::sort(runs, {}, [](const report::named_run& each) {
+    return std::tie(each.where.nodes, each.where.ranks, each.file);
+  });
   replace_file(settings.output, report::page(runs));
   fmt::print(stderr, "Wrote {}\n", settings.output);
   return success;
