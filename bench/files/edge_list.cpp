@@ -14,9 +14,9 @@ namespace {
 
 constexpr int most_titles = 8;
 constexpr std::size_t fields_with_weight = 3;
-constexpr std::array<std::string_view, 6> source_names{"source", "src", "from", "row", "tail", "fromnode"};
-constexpr std::array<std::string_view, 8> target_names{"target", "dst", "dest",   "destination",
-                                                       "to",     "col", "column", "tonode"};
+constexpr std::array<std::string_view, 5> source_names{"source", "src", "from", "row", "tail"};
+constexpr std::array<std::string_view, 7> target_names{"target", "dst", "dest",  "destination",
+                                                       "to",     "col", "column"};
 
 // What follows the first field decides, since a later comma may be part of a weight.
 char separator_of(std::string_view line) {
@@ -41,31 +41,48 @@ std::optional<std::size_t> find_column(fields titles, std::span<const std::strin
   for (std::size_t column = 0; !titles.done(); ++column) {
     std::string title = lower_case(titles.next());
     std::erase_if(title, [](char c) { return c == '_' || c == ' ' || c == '-'; });
-    if (title.ends_with("id")) title.resize(title.size() - 2);
+    for (const std::string_view ending : {"id", "node"}) {
+      if (title.ends_with(ending)) title.resize(title.size() - ending.size());
+    }
     if (std::ranges::find(names, title) != names.end()) return column;
   }
   return std::nullopt;
 }
 
-// The layout in which `line` is an edge, given the title above it; nothing if it is another title.
-std::optional<edge_list> layout_of(std::string_view line, std::string_view title) {
-  const char separator = separator_of(title);
-  const fields titles{title, separator};
-  const fields cells{line, separator};
-  if (!title.empty() && fields{titles}.count() == fields{cells}.count()) {
-    std::optional source = find_column(titles, source_names);
-    std::optional target = find_column(titles, target_names);
-    // pandas and R number the rows in a first column that has no name.
-    if (!(source && target) && fields{titles}.next().empty() && fields{titles}.count() > 2) {
-      source = 1;
-      target = 2;
-    }
-    if (source && target && (*source != 0 || *target != 1) && starts_like_number(field_at(cells, *source))) {
-      return edge_list{.source_field = *source, .target_field = *target, .separator = separator};
-    }
+// A column's name may hold spaces.
+char separator_of_names(std::string_view title) {
+  for (const char separator : {';', '\t', ','}) {
+    if (title.find(separator) != std::string_view::npos) return separator;
   }
-  if (starts_like_number(fields{line, separator_of(line)}.next())) return edge_list{};
-  return std::nullopt;
+  return ' ';
+}
+
+// The layout of `line`, if the title above it puts the ids anywhere but in the first two columns.
+std::optional<edge_list> named_layout(std::string_view line, std::string title) {
+  const char separator = separator_of_names(title);
+  const fields cells{line, separator};
+  const std::size_t width = fields{cells}.count();
+  // pandas and R number the rows in a first column without a name, and R may leave out its separator too.
+  if (line.starts_with('"') && width == fields{title, separator}.count() + 1)
+    title.insert(0, {'"', '"', separator});
+  const fields titles{title, separator};
+  const bool same_width = fields{titles}.count() == width;
+  if (width < 2 || (separator == ' ' && !same_width)) return std::nullopt;
+
+  std::optional source = find_column(titles, source_names);
+  std::optional target = find_column(titles, target_names);
+  if (!(source && target) && same_width && width > 2 && field_at(titles, 0).empty()) {
+    source = source.value_or(1);
+    target = target.value_or(2);
+  }
+  if (source.value_or(0) == 0 && target.value_or(1) == 1) return std::nullopt;
+  if (!starts_like_number(field_at(cells, 0)) && !starts_like_number(field_at(cells, source.value_or(0))))
+    return std::nullopt;
+  if (!source || !target || source == target) {
+    throw bad_line{
+        fmt::format("cannot tell which of {} hold the ids; name them source and target", excerpt(title))};
+  }
+  return edge_list{*source, *target, width, separator};
 }
 
 // Stops at attributes such as NetworkX's {'weight': 3}.
@@ -92,26 +109,29 @@ edge_list edge_list::read_header(text_file& file) {
   for (int titles = 0;; ++titles) {
     const std::optional line = file.peek_data();
     if (!line) throw bad_line{"the file ends without an edge; expected lines of two whole numbers"};
-    if (std::optional layout = layout_of(*line, title)) {
-      if (layout->separator == 0 && is_damaged_edge(title, *line)) {
-        throw bad_line{fmt::format("{} is no edge; if it is a title, begin it with #", excerpt(title)),
-                       file.line() - title_line};
-      }
-      layout->first_numbers = count_numbers(fields{*line});
-      return *layout;
+    if (const std::optional named = named_layout(*line, title)) return *named;
+    if (starts_like_number(fields{*line, separator_of(*line)}.next())) {
+      if (!is_damaged_edge(title, *line)) return {.first_width = count_numbers(fields{*line})};
+      throw bad_line{fmt::format("{} is no edge; if it is a title, begin it with #", excerpt(title)),
+                     file.line() - title_line};
     }
     if (titles == most_titles) {
       throw bad_line{fmt::format("expected an edge as two whole numbers, but found {}", excerpt(*line))};
     }
     title = *line;
+    if (file.begins_with_tab()) title.insert(0, 1, '\t');
     title_line = file.line();
     file.skip_line();
   }
 }
 
 void edge_list::parse(std::string_view line, std::uint64_t /*index*/, std::vector<entry>& out) const {
+  if (line.find('\r') != std::string_view::npos) throw bad_line{"a carriage return stands inside the line"};
   if (separator != 0) {
     const fields cells{line, separator};
+    if (is_blank(separator) && fields{cells}.count() != first_width) {
+      throw bad_line{fmt::format("expected {} fields, as in the first edge", first_width)};
+    }
     out.push_back({whole_number(field_at(cells, source_field), "source"),
                    whole_number(field_at(cells, target_field), "target")});
     return;
@@ -120,14 +140,14 @@ void edge_list::parse(std::string_view line, std::uint64_t /*index*/, std::vecto
   fields cells{line, own_separator};
   out.push_back({whole_number(cells.next(), "source"), whole_number(cells.next(), "target")});
   if (cells.done()) {
-    if (first_numbers > 2 && line.find("\t\t") != std::string_view::npos)
+    if (first_width > 2 && line.find("\t\t") != std::string_view::npos)
       throw bad_line{"the target is missing"};
     return;
   }
 
   // What follows the ids is ignored, so make sure that it is no list of further edges.
-  if (line.find('\r') != std::string_view::npos) throw bad_line{"a carriage return stands inside the line"};
-  if (own_separator == ' ' && 2 + count_numbers(cells) > std::max(first_numbers, fields_with_weight)) {
+
+  if (own_separator == ' ' && 2 + count_numbers(cells) > std::max(first_width, fields_with_weight)) {
     throw bad_line{"more numbers than in the first edge; if this is a METIS graph, end its name in .graph"};
   }
 }

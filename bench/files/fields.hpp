@@ -73,7 +73,8 @@ class fields {
   std::string_view next_cell();
 
   void advance(std::size_t bytes) {
-    while (bytes < rest_.size() && is_blank(rest_[bytes])) ++bytes;
+    while (bytes < rest_.size() && (rest_[bytes] == ' ' || (rest_[bytes] == '\t' && separator_ != '\t')))
+      ++bytes;
     rest_.remove_prefix(bytes);
   }
 

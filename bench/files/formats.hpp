@@ -57,8 +57,8 @@ struct metis_graph {
 struct edge_list {
   std::size_t source_field = 0;
   std::size_t target_field = 1;
-  std::size_t first_numbers = 0;  ///< In the first edge's line.
-  char separator = 0;             ///< 0: each line shows its own.
+  std::size_t first_width = 0;  ///< The fields of the first edge; without names, only its numbers.
+  char separator = 0;           ///< 0: each line shows its own.
 
   static edge_list read_header(text_file& file);
   static bool is_record(std::string_view line) { return has_data(line); }

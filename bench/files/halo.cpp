@@ -14,8 +14,8 @@ namespace {
 
 // The distinct columns that this rank's rows use and other ranks own, ascending.
 template <class Owner>
-std::vector<std::uint64_t> foreign_columns(const world& ranks, matrix_share share, Owner row_owner,
-                                           Owner column_owner) {
+std::vector<std::uint64_t> foreign_columns(const world& ranks, matrix_share share, const Owner& row_owner,
+                                           const Owner& column_owner) {
   std::vector<std::uint64_t> needed;
   std::vector<std::uint64_t> columns;
   std::vector<int> needed_by;
@@ -36,7 +36,7 @@ std::vector<std::uint64_t> foreign_columns(const world& ranks, matrix_share shar
 }
 
 template <class Owner>
-halo set_up(const world& ranks, matrix_share share, Owner row_owner, Owner column_owner) {
+halo set_up(const world& ranks, matrix_share share, const Owner& row_owner, const Owner& column_owner) {
   const std::vector<std::uint64_t> needed = foreign_columns(ranks, std::move(share), row_owner, column_owner);
   std::vector<std::vector<std::uint64_t>> by_owner(ranks.size);
   for (const std::uint64_t column : needed) by_owner[column_owner(column)].push_back(column);

@@ -18,6 +18,7 @@ class text_file {
 
   /// The line at the front, as `take_line` gives it; nothing at the end of the file.
   std::optional<std::string_view> peek();
+  bool begins_with_tab() const { return unread().starts_with('\t'); }  ///< Which `peek` has trimmed.
   void skip_line();
 
   /// Skips comments and empty lines, then peeks.

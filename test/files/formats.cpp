@@ -142,6 +142,11 @@ TEST_CASE("edge lists as people write them") {
            "label,target_id,source_id\n\"a, b\",10,0\nc d,1,3\n",
            "weight\tsrc\tdst\n5\t0\t10\n6\t3\t1\n",
            ",u,v\n0,0,10\n1,3,1\n",
+           "\tu\tv\n0\t0\t10\n1\t3\t1\n",
+           "\"from\" \"to\"\n\"1\" 0 10\n\"2\" 3 1\n",
+           "Target Node,Source Node,edge weight\n10,0\n1,3,5\n",
+           "edge id\tnote\tfrom\tto\n7\t\t0\t10\n8\ta b\t3\t1\n",
+           "source\t\ttarget\n0\t\t10\n3\t\t1\n",
            "0.000000000000000000e+00 1e+01\n3.0 +1\n",
        }) {
     check("a.txt", text, graph);
@@ -156,6 +161,9 @@ TEST_CASE("bad edge lists") {
   check_refused("a.txt", "n/a 1\n\n0 1\n", ":1: 'n/a 1' is no edge");
   check_refused("a.txt", "u\tv\nabout 2\t1\n0\t1\n", ":2: 'about 2\\x091' is no edge");
   check_refused("a.tsv", "0\t1\t5\n2\t\t5\n", ":2: the target is missing");
+  check_refused("a.csv", "id,weight,src,dst\n1,2,x,3\n", ":2: the source 'x'");
+  check_refused("a.csv", "id,source,sink\n1,2,3\n", ":2: cannot tell which of 'id,source,sink' hold the ids");
+  check_refused("a.tsv", "id\tsrc\tdst\tw\n1\t2\t3\t4\n\t2\t3\t4\n", ":3: expected 4 fields");
   check_refused("a.txt", "-1 1\n", ":1: the source '-1' is negative");
   check_refused("a.txt", "0 1\n2\n", ":2: the target is missing");
   check_refused("a.csv", "0,1,5\n2,,5\n", ":2: the target is missing");
