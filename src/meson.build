@@ -1,9 +1,61 @@
 private_includes = include_directories('.')
 
-herald_sources = files(
+core_sources = files(
+  'algorithms/allgather.cpp',
+  'algorithms/auto.cpp',
+  'algorithms/hub.cpp',
+  'algorithms/nary.cpp',
+  'algorithms/nbx.cpp',
+  'algorithms/node.cpp',
+  'algorithms/pcx.cpp',
+  'algorithms/pex.cpp',
+  'algorithms/ranges.cpp',
+  'algorithms/router.cpp',
+  'algorithms/rsx.cpp',
+  'algorithms/superset.cpp',
+  'algorithms/table.cpp',
+  'base/stopwatch.cpp',
+  'base/task.cpp',
   'inbox.cpp',
+  'mpi/channel.cpp',
+  'mpi/mailer.cpp',
+  'mpi/requests.cpp',
+  'node/between.cpp',
+  'node/inside.cpp',
+  'node/placement.cpp',
+  'node/segment.cpp',
+  'node/shared_stage.cpp',
+  'node/survey.cpp',
+  'notifier.cpp',
+  'pending.cpp',
+  'pipeline/context.cpp',
+  'pipeline/exchange.cpp',
+  'pipeline/faults.cpp',
+  'pipeline/join.cpp',
+  'pipeline/packer.cpp',
+  'pipeline/queue.cpp',
+  'pipeline/registry.cpp',
+  'pipeline/stall_watch.cpp',
+  'pipeline/unpacker.cpp',
+  'schedule.cpp',
+  'tuning.cpp',
+  'version.cpp',
 )
 
+library_deps = [mpi_dep, dependency('boost', include_type: 'system').partial_dependency(compile_args: true, includes: true)]
+
+# As one translation unit, so that a call's stages inline into each other; it also builds in a third of the time.
+core = static_library('core', core_sources,
+  include_directories: [public_includes, private_includes],
+  dependencies: library_deps,
+  cpp_args: ['-DHERALD_VERSION="@0@"'.format(meson.project_version()),
+    cpp.get_supported_arguments('-fno-semantic-interposition', '-Wno-subobject-linkage')],
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: ['unity=on', 'unity_size=100'],
+  pic: true)
+
+# The layers above the core add themselves.
+herald_sources = []
 subdir('patterns')
 
 # What the installed libraries share.
@@ -17,8 +69,8 @@ library_settings = {
 
 herald_lib = library('herald', herald_sources,
   include_directories: [public_includes, private_includes],
-  dependencies: [mpi_dep, dependency('boost', include_type: 'system').partial_dependency(compile_args: true, includes: true)],
-  cpp_args: '-DHERALD_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: library_deps,
+  link_whole: core,
   kwargs: library_settings)
 
 herald_dep = declare_dependency(link_with: herald_lib, include_directories: public_includes, dependencies: mpi_dep)

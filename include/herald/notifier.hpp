@@ -2,6 +2,7 @@
 
 #include <herald/detail/export.h>
 #include <herald/algorithm.hpp>
+#include <herald/counters.hpp>
 #include <herald/detail/call.hpp>
 #include <herald/error.hpp>
 #include <herald/inbox.hpp>
@@ -9,7 +10,6 @@
 
 #include <mpi.h>
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -31,22 +31,10 @@ struct options {
   /// Data for one receiver travels with the discovery up to this size, and on its own above it.
   /// Unset, the algorithm picks. The same on every rank.
   std::optional<std::size_t> inline_bytes;
-  /// No MPI message is longer; more data is cut into pieces. The same on every rank.
+  /// Longer data is cut into MPI messages of this size. The same on every rank.
   std::size_t chunk_bytes = std::size_t{1} << 30;
   /// Runs before each stage of a protocol. The harness makes ranks late with it.
   std::function<void()> before_stage;
-};
-
-/// What one rank did through one notifier.
-struct counters {
-  std::uint64_t calls = 0;
-  std::uint64_t messages = 0;  ///< Entries of the receiver lists.
-  std::uint64_t bytes = 0;     ///< Payload sent.
-  std::uint64_t messages_received = 0;
-  std::uint64_t bytes_received = 0;
-  std::uint64_t mpi_messages = 0;  ///< What the algorithm really handed to MPI.
-  std::uint64_t mpi_bytes = 0;
-  double seconds = 0;  ///< Spent inside calls.
 };
 
 /// Tells each rank who sends to it, and delivers the data. docs/api.md has the contract.
@@ -58,6 +46,11 @@ class HERALD_API notifier {
  public:
   /// Collective. Destruction is local.
   explicit notifier(MPI_Comm comm, const algorithm& choice = {}, const options& settings = {});
+
+  // No move operations: a notifier that was moved from still works.
+  notifier(const notifier&) = default;
+  notifier& operator=(const notifier&) = default;
+  ~notifier() = default;
 
   /// The ranks that named this one, ascending, each once.
   std::vector<int> notify(std::span<const int> receivers) {
@@ -138,8 +131,6 @@ class HERALD_API notifier {
 
  private:
   friend class detail::schedule;
-  friend HERALD_API notifier& default_notifier(MPI_Comm comm);
-  explicit notifier(std::shared_ptr<detail::notifier_state> state) : state_{std::move(state)} {}
 
   std::shared_ptr<detail::notifier_state> state_;
 };

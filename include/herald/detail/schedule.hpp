@@ -1,32 +1,15 @@
 #pragma once
 
 #include <herald/detail/export.h>
+#include <herald/detail/terms.hpp>
+#include <herald/detail/topology.hpp>
 #include <herald/notifier.hpp>
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string_view>
 
 namespace herald::detail {
-
-/// What every rank must pass alike. A difference is reported by these names, which must be literals.
-struct terms {
-  struct term {
-    const char* name = nullptr;
-    std::uint64_t value = 0;
-  };
-  const char* operation = "";
-  std::array<term, 3> values;
-};
-
-/// How a communicator lies on the machine, as far as its notifier knows. The same on every rank.
-struct topology {
-  int nodes = 0;               ///< 0: not known, as under most named algorithms.
-  int ranks_per_node = 0;      ///< Non-zero if every node holds this many consecutive ranks.
-  std::size_t step_bytes = 0;  ///< Shared memory: what a rank can publish in one step. Otherwise 0.
-};
 
 /// A blocking collective operation, as steps in which each rank knows both its receivers and its senders.
 ///
@@ -65,6 +48,8 @@ class HERALD_API schedule {
   std::span<std::byte> scratch(std::size_t bytes);
 
  private:
+  void expect(int peer, std::byte* place, std::size_t bytes);
+
   notifier_state& state_;
   terms terms_;
   std::string_view fault_;

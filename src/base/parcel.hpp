@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace herald::detail {
+
+/// Describes all that one rank sends to one other in a call. This is what algorithms route.
+struct record {
+  std::uint64_t size = 0;   ///< Of the content.
+  std::uint64_t bytes = 0;  ///< Of the messages. Equal to `size` unless tabled.
+  std::uint32_t messages : 30 = 0;
+  std::uint32_t carried : 1 = 0;  ///< The content travels with the record, rather than afterwards.
+  std::uint32_t tabled : 1 = 0;   ///< The content is a table of lengths, then the messages that are small.
+  int from = 0;
+  int to = 0;
+  int via = 0;  ///< For the stage that moves the record: where in its group the record must get to.
+};
+static_assert(sizeof(record) == 32);
+
+inline constexpr std::size_t most_messages = (std::size_t{1} << 30) - 1;
+
+struct parcel {
+  record label;
+  const std::byte* content = nullptr;  ///< On arrival, valid only if carried.
+};
+
+/// At least one byte that both ends know about. Transfers with one peer stand together, and match in order.
+template <class Byte>
+struct transfer {
+  int peer = 0;
+  Byte* data = nullptr;
+  std::size_t size = 0;
+};
+
+struct transfers {
+  std::vector<transfer<const std::byte>> sends;
+  std::vector<transfer<std::byte>> receives;
+
+  void clear() {
+    sends.clear();
+    receives.clear();
+  }
+};
+
+}  // namespace herald::detail

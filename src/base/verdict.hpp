@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace herald::detail {
+
+/// The least k with count <= 2^k.
+constexpr std::uint8_t magnitude(std::size_t count) {
+  return static_cast<std::uint8_t>(count <= 1 ? 0 : std::bit_width(count - 1));
+}
+
+/// The eight bytes on which all ranks agree in every call, riding on the algorithm's own global step.
+/// Merging is idempotent, so it does not matter by how many paths one rank hears of another.
+struct alignas(8) verdict {
+  enum flag : std::uint16_t {
+    fault = 1,     ///< Some rank has bad input, or the signatures differ.
+    bulk = 2,      ///< Some parcel's content did not ride along.
+    large = 4,     ///< Some parcel of several messages left large ones out of its content.
+    overflow = 8,  ///< Within one node's stage only: some frame found no room in shared memory.
+  };
+
+  std::uint32_t signature = 0;  ///< A hash of all that must be the same on every rank.
+  std::uint16_t flags = 0;
+  std::uint8_t receivers = 0;  ///< Magnitude of the most receivers that a rank has.
+  std::uint8_t size = 0;       ///< Magnitude of the most bytes from one rank to another.
+
+  bool has(flag wanted) const { return (flags & wanted) != 0; }
+  void set(flag raised) { flags |= raised; }
+  void clear(flag lowered) { flags &= static_cast<std::uint16_t>(~lowered); }
+
+  void merge(const verdict& other) {
+    flags |= other.flags;
+    if (signature != other.signature) set(fault);
+    receivers = std::max(receivers, other.receivers);
+    size = std::max(size, other.size);
+  }
+};
+
+}  // namespace herald::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "mpi/channel.hpp"
+
+#include <utility>
+#include <vector>
+
+namespace herald::detail {
+
+/// Some ranks of a channel, numbered from 0, and the tags they use. Unlike a sub-communicator it costs MPI
+/// nothing, and making one is local.
+class group {
+ public:
+  /// All ranks.
+  group(channel& on, std::uint64_t tag_key)
+      : link{on}, rank{on.rank}, size{on.size}, first_tag_{on.first_tag(tag_key)} {}
+
+  /// The `count` ranks `member_at(0)`, `member_at(1)` and so on, with this rank at `own_index`.
+  template <class Members>
+  group subgroup(int count, int own_index, Members member_at) const {
+    group part = *this;
+    part.rank = own_index;
+    part.size = count;
+    part.first_ = member_at(0);
+    part.stride_ = count > 1 ? member_at(1) - part.first_ : 1;
+    bool regular = true;
+    for (int i = 0; regular && i < count; ++i) regular = member_at(i) == part.member(i);
+    for (int i = 0; !regular && i < count; ++i) part.listed_.push_back(member_at(i));
+    return part;
+  }
+
+  /// The channel's rank for a member.
+  int member(int index) const { return listed_.empty() ? first_ + index * stride_ : listed_[index]; }
+
+  /// The member `distance` places further round the ring; |distance| < size.
+  int shifted(int distance) const {
+    const int index = rank + distance;
+    return index < 0 ? index + size : index >= size ? index - size : index;
+  }
+
+  int tag(purpose use) const { return first_tag_ + static_cast<int>(use); }
+
+  channel& link;
+  int rank;
+  int size;
+
+ private:
+  int first_tag_;
+  int first_ = 0;
+  int stride_ = 1;
+  std::vector<int> listed_;
+};
+
+}  // namespace herald::detail

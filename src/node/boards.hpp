@@ -1,0 +1,175 @@
+#pragma once
+
+// How a node's ranks talk through shared memory, in steps that all of them take.
+//
+// In a step each rank pins parcels to its own board, releases the step's number, acquires everyone else's,
+// and reads what is pinned for it. Having seen all numbers is the barrier, and brings all verdicts.
+// Each rank has two boards and alternates between them. That is safe: it reuses a board two steps later,
+// having seen everyone's number for the step between, which they released after their reading.
+
+#include "base/bytes.hpp"
+#include "base/parcel.hpp"
+#include "base/verdict.hpp"
+#include "base/waiter.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <span>
+
+namespace herald::detail {
+
+class boards {
+ public:
+  /// A board is a slot for the header and a few small parcels, and a shelf for more. The slots stand
+  /// together, so that a step with little data touches few pages.
+  static constexpr std::size_t slot_bytes = 256;
+  static constexpr std::size_t shelf_bytes = std::size_t{1} << 20;
+
+  static constexpr std::size_t memory_for(int ranks) {
+    return shelves_start(ranks) + 2 * shelf_bytes * ranks;
+  }
+
+  /// `memory` is zeroed, page-aligned, and `memory_for(size)` long.
+  boards(std::byte* memory, int rank, int size) : memory_{memory}, rank_{rank}, size_{size} {}
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  /// The room that content takes. Long content starts on a cache line, which speeds its copy.
+  static constexpr std::size_t room_for(std::size_t content) {
+    return content < slot_bytes ? round_up(content, 8) : round_up(content, line) + line;
+  }
+  static constexpr std::size_t content_room(std::size_t parcels) {
+    return shelf_bytes - parcels * sizeof(record);
+  }
+
+  /// Begins a step with `count` parcels, whose contents take `room` in all.
+  void begin(std::size_t count, std::size_t room) {
+    ++step_;
+    used_ = count * sizeof(record);
+    shelved_ = used_ + room > slot_bytes - sizeof(header);
+    body_ = body_of(rank_, shelved_);
+    pinned_ = 0;
+    readers_ = 0;
+  }
+
+  /// Room for one content, to be filled before `publish`.
+  std::byte* reserve(std::size_t size) {
+    if (size >= slot_bytes) used_ = round_up(used_, line);
+    return body_ + std::exchange(used_, used_ + round_up(size, 8));
+  }
+
+  /// Parcels are pinned by ascending reader. Several may have the same content.
+  void pin(int reader, record label, const std::byte* content) {
+    label.from = content != nullptr ? static_cast<int>(content - body_) : 0;  // The board tells the sender.
+    label.via = reader;
+    std::memcpy(body_ + pinned_++ * sizeof(record), &label, sizeof label);
+    readers_ |= bit_of(reader);
+  }
+
+  /// `unfinished` tells the node that this rank has more than this step could take.
+  void publish(const verdict& own, bool unfinished) {
+    header& head = header_of(rank_);
+    head.count = static_cast<std::uint16_t>(pinned_);
+    head.shelved = shelved_;
+    head.unfinished = unfinished;
+    head.own = own;
+    head.readers = readers_;
+    // Release: publishes the board, and says that this rank has finished reading the step before.
+    std::atomic_ref{head.step}.store(step_, std::memory_order_release);
+    first_missing_ = 0;
+  }
+
+  bool all_published() {
+    while (first_missing_ < size_ && has_published(first_missing_)) ++first_missing_;
+    return first_missing_ == size_;
+  }
+
+  /// Spinning is quickest, unless it keeps a missing rank off this very core.
+  waiting_for obstacle() const {
+    // Relaxed: the cores are only hints.
+    const int here = sched_getcpu() + 1;
+    if (core_of(rank_).load(std::memory_order_relaxed) != here)
+      core_of(rank_).store(here, std::memory_order_relaxed);
+    for (int other = first_missing_; other < size_; ++other) {
+      const int there = core_of(other).load(std::memory_order_relaxed);
+      if ((there == here || there == 0) && !has_published(other)) return waiting_for::this_core;
+    }
+    return waiting_for::other_core;
+  }
+
+  /// Once `all_published`: merges the verdicts, calls `take(parcel)` for each parcel pinned for this rank,
+  /// by ascending sender, and says whether any rank is unfinished. Contents last until the next `publish`.
+  template <class Take>
+  bool read(verdict& agreed, Take take) const {
+    bool unfinished = false;
+    for (int sender = 0; sender < size_; ++sender) {
+      const header& head = header_of(sender);
+      agreed.merge(head.own);
+      unfinished |= head.unfinished;
+      if ((head.readers & bit_of(rank_)) == 0) continue;
+
+      const std::byte* body = body_of(sender, head.shelved);
+      const std::span labels{reinterpret_cast<const record*>(body), head.count};
+      const auto found = std::ranges::lower_bound(labels, rank_, {}, &record::via);
+      if (found == labels.end() || found->via != rank_) continue;
+      parcel item{*found, body + found->from};
+      item.label.from = sender;
+      take(item);
+    }
+    return unfinished;
+  }
+
+ private:
+  static constexpr std::size_t line = 64;
+
+  // With one label and eight bytes of content, it fills one cache line.
+  struct header {
+    std::uint32_t step;
+    std::uint16_t count;
+    bool shelved;
+    bool unfinished;
+    verdict own;
+    std::uint64_t readers;  // Spares most ranks the search of a board that has nothing for them.
+  };
+
+  static constexpr std::uint64_t bit_of(int reader) { return std::uint64_t{1} << (reader % 64); }
+  static constexpr std::size_t cores_start(int ranks) { return 2 * slot_bytes * ranks; }
+  static constexpr std::size_t shelves_start(int ranks) {
+    return round_up(cores_start(ranks) + ranks * sizeof(int), 4096);
+  }
+
+  std::size_t board_of(int owner) const { return (step_ % 2) * std::size_t(size_) + owner; }
+  header& header_of(int owner) const {
+    return *reinterpret_cast<header*>(memory_ + board_of(owner) * slot_bytes);
+  }
+  std::byte* body_of(int owner, bool shelved) const {
+    return shelved ? memory_ + shelves_start(size_) + board_of(owner) * shelf_bytes
+                   : reinterpret_cast<std::byte*>(&header_of(owner) + 1);
+  }
+  // One more than the core on which a rank last waited; 0 if it never has.
+  std::atomic_ref<int> core_of(int owner) const {
+    return std::atomic_ref{reinterpret_cast<int*>(memory_ + cores_start(size_))[owner]};
+  }
+
+  // Acquire: pairs with `publish`, so that the board can be read, and the other one later overwritten.
+  bool has_published(int owner) const {
+    return std::atomic_ref{header_of(owner).step}.load(std::memory_order_acquire) == step_;
+  }
+
+  std::byte* memory_;
+  int rank_;
+  int size_;
+  std::uint32_t step_ = 0;  // May wrap: only equality is tested.
+  int first_missing_ = 0;
+
+  std::byte* body_ = nullptr;
+  std::size_t used_ = 0;
+  std::size_t pinned_ = 0;
+  std::uint64_t readers_ = 0;
+  bool shelved_ = false;
+};
+
+}  // namespace herald::detail

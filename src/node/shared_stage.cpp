@@ -1,0 +1,124 @@
+#include "node/shared_stage.hpp"
+
+namespace herald::detail {
+namespace {
+
+// Small enough that a piece is still in cache when it is read, and that a reader copies one piece while
+// the writer fills the next.
+constexpr std::size_t stream_step_bytes = std::size_t{256} << 10;
+
+bool same_content(const parcel& a, const parcel& b) {
+  return a.content == b.content && a.label.size == b.label.size && a.label.carried && b.label.carried;
+}
+
+template <class Lane>
+bool same_bytes(const Lane& a, const Lane& b) {
+  return a.first->data == b.first->data && a.left == b.left && a.first->size == a.left &&
+         b.first->size == b.left;
+}
+
+}  // namespace
+
+void shared_stage::pin_parcels(std::span<parcel> outgoing, verdict& own, verdict::flag no_room) {
+  const std::size_t available = boards::content_room(outgoing.size());
+  std::size_t room = 0;
+  for (std::size_t i = 0; i < outgoing.size(); ++i) {
+    record& label = outgoing[i].label;
+    if (!label.carried || (i > 0 && same_content(outgoing[i - 1], outgoing[i]))) continue;
+    if (boards::room_for(label.size) <= available - room) {
+      room += boards::room_for(label.size);
+    } else {
+      label.carried = false;
+      own.set(no_room);
+    }
+  }
+
+  boards_.begin(outgoing.size(), room);
+  std::byte* copy = nullptr;
+  for (std::size_t i = 0; i < outgoing.size(); ++i) {
+    const auto& [label, content] = outgoing[i];
+    if (label.carried && (i == 0 || !same_content(outgoing[i - 1], outgoing[i]))) {
+      copy = boards_.reserve(label.size);
+      copy_bytes(copy, content, label.size);
+    }
+    boards_.pin(label.via, label, copy);
+  }
+}
+
+task shared_stage::exchange(std::span<parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed,
+                            verdict::flag no_room) {
+  waiter_.stage();
+  pin_parcels(outgoing, agreed, no_room);
+  boards_.publish(agreed, false);
+  while (!boards_.all_published()) co_await pause();
+  waiter_.stage();
+  boards_.read(agreed, [&](const parcel& item) { incoming.push_back(item); });
+}
+
+template <class Byte>
+template <class Copy>
+void shared_stage::lane<Byte>::advance(std::size_t size, Copy copy) {
+  left -= size;
+  for (std::size_t done = 0; done < size;) {
+    const std::size_t part = std::min(size - done, first->size);
+    copy(first->data, done, part);
+    done += part;
+    first->data += part;
+    first->size -= part;
+    if (first->size == 0) ++first;
+  }
+}
+
+// Gives every target an equal share of the step. Returns whether anything is left.
+bool shared_stage::pin_pieces() {
+  std::size_t distinct = 0;
+  for (std::size_t i = 0; i < targets_.size(); ++i)
+    distinct += i == 0 || !same_bytes(targets_[i - 1], targets_[i]);
+  const std::size_t share = std::max<std::size_t>(stream_step_bytes / std::max<std::size_t>(distinct, 1), 64);
+
+  boards_.begin(targets_.size(), targets_.empty() ? 0 : stream_step_bytes);
+  std::byte* piece = nullptr;
+  bool repeats = false;
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    auto& target = targets_[i];
+    const bool shared =
+        std::exchange(repeats, i + 1 < targets_.size() && same_bytes(target, targets_[i + 1]));
+    const std::size_t size = std::min(target.left, share);
+    if (!shared) piece = boards_.reserve(size);
+    boards_.pin(target.first->peer, {.size = size}, piece);
+    target.advance(size, [&](const std::byte* data, std::size_t at, std::size_t count) {
+      if (!shared) copy_bytes(piece + at, data, count);
+    });
+  }
+  std::erase_if(targets_, [](const auto& target) { return target.left == 0; });
+  return !targets_.empty();
+}
+
+task shared_stage::stream(transfers& bulk) {
+  for (auto& send : bulk.sends) {
+    if (targets_.empty() || targets_.back().first->peer != send.peer) targets_.push_back({&send});
+    targets_.back().left += send.size;
+  }
+  std::ranges::sort(targets_, {}, [](const auto& target) { return target.first->peer; });
+  for (auto& receive : bulk.receives) {
+    auto& source = sources_[receive.peer];
+    if (source.left == 0) source.first = &receive;
+    source.left += receive.size;
+  }
+
+  for (bool unfinished = true; unfinished;) {
+    verdict unused;
+    waiter_.stage();
+    boards_.publish(unused, pin_pieces());
+    while (!boards_.all_published()) co_await pause();
+    waiter_.stage();
+    unfinished = boards_.read(unused, [&](const parcel& piece) {
+      sources_[piece.label.from].advance(piece.label.size,
+                                         [&](std::byte* data, std::size_t at, std::size_t count) {
+                                           copy_bytes(data, piece.content + at, count);
+                                         });
+    });
+  }
+}
+
+}  // namespace herald::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "base/parcel.hpp"
+#include "base/task.hpp"
+#include "node/boards.hpp"
+
+#include <span>
+#include <vector>
+
+namespace herald::detail {
+
+/// Exchanges within one node, on its boards. Peers are numbered within the node. It needs no MPI, so
+/// threads can stand in for ranks under ThreadSanitizer.
+class shared_stage {
+ public:
+  /// `never_spin`: ranks of other nodes need this core too.
+  shared_stage(waiter& driver, std::byte* memory, int rank, int size, bool never_spin)
+      : waiter_{driver}, boards_{memory, rank, size}, sources_(size), never_spin_{never_spin} {}
+
+  /// One step: takes each parcel to its `via`, and appends to `incoming` by ascending sender. Content that
+  /// finds no room loses its `carried` mark; `no_room` is then set on all ranks.
+  task exchange(std::span<parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed,
+                verdict::flag no_room);
+
+  /// As many steps as the busiest rank needs. Spoils `bulk`.
+  task stream(transfers& bulk);
+
+ private:
+  // The transfers with one peer, as a single run of bytes.
+  template <class Byte>
+  struct lane {
+    transfer<Byte>* first = nullptr;
+    std::size_t left = 0;
+
+    /// Calls `copy(data, position, count)` for the parts of the next `size` bytes.
+    template <class Copy>
+    void advance(std::size_t size, Copy copy);
+  };
+
+  void pin_parcels(std::span<parcel> outgoing, verdict& own, verdict::flag no_room);
+  bool pin_pieces();
+  auto pause() { return waiter_.pause(never_spin_ ? waiting_for::this_core : boards_.obstacle()); }
+
+  waiter& waiter_;
+  boards boards_;
+  std::vector<lane<const std::byte>> targets_;  // Unfinished ones, by ascending peer.
+  std::vector<lane<std::byte>> sources_;        // One for each rank.
+  bool never_spin_;
+};
+
+}  // namespace herald::detail

@@ -1,0 +1,43 @@
+#include <herald/pending.hpp>
+
+#include "pipeline/context.hpp"
+
+#include <exception>
+
+namespace herald::detail {
+namespace {
+
+operation& checked(operation* started) {
+  if (started == nullptr) throw error{"herald: this pending call is empty, or has already been waited for"};
+  return *started;
+}
+
+std::string finish(operation* started, result out) {
+  // The operation may hold the last reference to the notifier, and so to the context.
+  const std::shared_ptr<notifier_state> owner = std::move(started->notifier);
+  const stopwatch::lap timed{owner->watch};
+  return owner->home->wait(started, out);
+}
+
+}  // namespace
+
+bool raw_pending::test() {
+  operation& started = checked(operation_.get());
+  const stopwatch::lap timed{started.caller().watch};
+  return started.caller().home->test(started);
+}
+
+void raw_pending::wait(result out) {
+  checked(operation_.get());
+  const std::string failure = finish(operation_.release(), out);
+  if (!failure.empty()) throw error{failure};
+}
+
+// Other ranks need this one to finish its part. But a rank that is unwinding may be on its way to
+// MPI_Abort, and must not wait for ranks that are waiting for it elsewhere.
+void raw_pending::drop::operator()(operation* dropped) const noexcept {
+  if (std::uncaught_exceptions() > 0 && dropped->notifier->home->abandon(*dropped)) return;
+  finish(dropped, {});
+}
+
+}  // namespace herald::detail

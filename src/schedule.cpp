@@ -1,0 +1,166 @@
+#include <herald/detail/schedule.hpp>
+
+#include "base/fail.hpp"
+#include "pipeline/context.hpp"
+
+namespace herald::detail {
+namespace {
+
+constexpr std::size_t line = 64;
+
+std::byte* aligned_room(byte_buffer& buffer, std::size_t size) {
+  buffer.clear();
+  std::byte* first = extend(buffer, size + line);
+  return first + (-reinterpret_cast<std::uintptr_t>(first) % line);
+}
+
+// Room for every borrowed block, in case it has to be copied.
+std::byte* landing_for(step_lists& lists) {
+  std::size_t size = 0;
+  for (const auto& block : lists.blocks.receives)
+    size += block.data == nullptr ? round_up(block.size, line) : 0;
+  return aligned_room(lists.landing, size);
+}
+
+// Takes the blocks that are here already, and lists the rest as bulk. `find` gives a block's content, or
+// null if it is still to come. Shared memory is overwritten if anything is `moving` afterwards.
+template <class Find>
+void take_blocks(step_lists& lists, int rank, bool moving, Find find) {
+  std::byte* landing = moving ? landing_for(lists) : nullptr;
+  for (auto [peer, place, size] : lists.blocks.receives) {
+    const std::byte* content = size > 0 ? find(peer, size) : nullptr;
+    if (place == nullptr) {
+      const bool stays = !moving || peer == rank;
+      if (!stays) place = std::exchange(landing, landing + round_up(size, line));
+      lists.borrowed.push_back(stays ? content : place);
+      if (stays) continue;
+    }
+    if (content == nullptr) {
+      if (size > 0) lists.bulk.receives.push_back({peer, place, size});
+    } else if (peer != rank) {
+      std::memcpy(place, content, size);
+    } else {
+      lists.own = {content, {peer, place, size}};
+    }
+  }
+}
+
+// Last, since its place may hold what others are still being sent.
+void copy_own_block(step_lists& lists) {
+  const auto [content, block] = std::exchange(lists.own, {});
+  if (content != nullptr && content != block.data) std::memmove(block.data, content, block.size);
+}
+
+[[noreturn]] void fail_schedule(const job& work) {
+  fail(std::string{work.agreed.operation} + ": the blocks that arrived are not those that were expected");
+}
+
+task routed_step(engine& core, job& work, router& used, step_lists& lists, std::string_view fault) {
+  post& round = core.call;
+  const int rank = core.link.rank;
+  core.begin(work, hash_text(work.agreed.operation), fault);
+  core.departures.large.clear();
+  for (const auto& [peer, data, size] : lists.blocks.sends) {
+    if (peer < 0 || peer >= core.link.size) continue;  // Only a rank at fault lists such a peer.
+    const std::size_t sent = fault.empty() ? size : 0;
+    round.add(rank, peer, {.size = sent, .bytes = sent, .messages = 1}, data);
+  }
+
+  co_await used.route(round);
+  const bool global = !work.owner->choice.trusted;
+  if (!core.conclude(global)) [[unlikely]] {
+    co_await core.refuse(work, used, global);
+    co_return;
+  }
+
+  const bool moving = round.agreed.has(verdict::bulk);
+  auto next = round.incoming.begin();
+  take_blocks(lists, rank, moving, [&](int peer, std::size_t size) {
+    if (next == round.incoming.end() || next->label.from != peer || next->label.size != size)
+      fail_schedule(work);
+    const auto& [label, content] = *next++;
+    return label.carried ? content : nullptr;
+  });
+  if (next != round.incoming.end()) fail_schedule(work);
+  if (moving) {
+    round.list_uncarried(lists.bulk);
+    co_await used.move(lists.bulk);
+  }
+}
+
+task known_step(router& used, step_lists& lists, int rank) {
+  const std::byte* own = nullptr;
+  for (const auto& block : lists.blocks.sends) {
+    if (block.peer == rank) {
+      own = block.data;
+    } else {
+      lists.bulk.sends.push_back(block);
+    }
+  }
+  take_blocks(lists, rank, true, [&](int peer, std::size_t) { return peer == rank ? own : nullptr; });
+  return used.move(lists.bulk);
+}
+
+}  // namespace
+
+schedule::schedule(notifier& n, const terms& agreed, std::string_view fault)
+    : state_{*n.state_}, terms_{agreed}, fault_{fault}, rank_{state_.home->rank}, size_{state_.home->size} {
+  state_.home->acquire();
+  state_.home->steps.blocks.clear();
+  ++state_.tally.calls;
+}
+
+schedule::~schedule() {
+  trim(state_.home->steps.landing);
+  trim(state_.home->steps.scratch);
+}
+
+topology schedule::layout() const { return state_.chosen(*state_.home->core()).layout(); }
+
+void schedule::send(int peer, std::span<const std::byte> block) {
+  if (block.empty()) return;
+  state_.home->steps.blocks.sends.push_back({peer, block.data(), block.size()});
+  ++state_.tally.messages;
+  state_.tally.bytes += block.size();
+}
+
+void schedule::receive(int peer, std::span<std::byte> block) {
+  if (!block.empty()) expect(peer, block.data(), block.size());
+}
+
+void schedule::borrow(int peer, std::size_t bytes) { expect(peer, nullptr, bytes); }
+
+void schedule::expect(int peer, std::byte* place, std::size_t bytes) {
+  state_.home->steps.blocks.receives.push_back({peer, place, bytes});
+  ++state_.tally.messages_received;
+  state_.tally.bytes_received += bytes;
+}
+
+void schedule::step(bool bundle) {
+  const stopwatch::lap timed{state_.watch};
+  context& home = *state_.home;
+  engine& core = *home.core();
+  router& used = state_.chosen(core);
+  step_lists& lists = home.steps;
+  lists.bulk.clear();
+  lists.borrowed.clear();
+
+  // On one node a routed step costs no more than moving the data, and its blocks can be borrowed in place.
+  const auto routing_is_free = [](const topology& layout) {
+    return layout.nodes == 1 && layout.step_bytes > 0;
+  };
+  const bool known = agreed_ && !bundle && state_.choice.name == "auto" && !routing_is_free(used.layout());
+  job work{&state_, terms_};
+  home.finish(work, known ? known_step(used, lists, rank_) : routed_step(core, work, used, lists, fault_));
+  copy_own_block(lists);
+  lists.blocks.clear();
+  agreed_ = true;
+}
+
+std::span<const std::byte* const> schedule::borrowed() const { return state_.home->steps.borrowed; }
+
+std::span<std::byte> schedule::scratch(std::size_t bytes) {
+  return {aligned_room(state_.home->steps.scratch, bytes), bytes};
+}
+
+}  // namespace herald::detail

@@ -1,0 +1,7 @@
+#include <herald/version.hpp>
+
+namespace herald {
+
+const char* version() noexcept { return HERALD_VERSION; }
+
+}  // namespace herald

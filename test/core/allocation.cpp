@@ -1,0 +1,73 @@
+// A program of its own, because it replaces operator new. MPI allocates with malloc, which is not counted.
+
+#include <doctest/doctest.h>
+#include <herald/herald.hpp>
+
+#include <cstdlib>
+#include <new>
+
+#include "support/world.hpp"
+
+namespace {
+
+std::size_t allocations = 0;
+std::size_t allocated_bytes = 0;
+
+int step(int distance) { return (test::rank() + distance) % test::ranks(); }
+
+}  // namespace
+
+void* operator new(std::size_t size) {
+  ++allocations;
+  allocated_bytes += size;
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc{};
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+
+TEST_CASE("with a reused result, a call in steady state allocates nothing") {
+  const std::vector<std::vector<int>> lists{{step(1), step(3), step(1), step(0)}, {0, step(2), 0, step(5)}};
+  const std::vector<std::size_t> offsets{0, 3, 2000, 2000, 40000};
+  const std::vector<int> values(offsets.back());
+  for (const std::string& name : herald::algorithm_names()) {
+    CAPTURE(name);
+    const test::fresh_comm comm;
+    const std::size_t at_start = allocations;
+    herald::notifier n{comm, herald::parse_algorithm(name)};
+    std::vector<int> senders;
+    herald::inbox<int> in;
+    const auto calls = [&](int rounds) {
+      for (int round = 0; round < rounds; ++round) {
+        const std::vector<int>& receivers = lists[round % 2];
+        n.notify(receivers, senders);
+        n.notify_payload(receivers, std::span{values}.first(8), 2, in);
+        n.notify_payloadv(receivers, values, offsets, in);
+        n.notify_payloadv(in.senders(), in.values(), in.offsets(), in);
+        n.start_payloadv(receivers, values, offsets).wait(in);
+      }
+    };
+    calls(8);
+    const std::size_t warm = allocations;
+    calls(8);
+    const std::size_t steady = allocations - warm;
+    CHECK(warm > at_start);
+    CHECK(steady == 0);
+  }
+}
+
+TEST_CASE("a large message is never held twice") {
+  constexpr std::size_t large = std::size_t{2} << 20;
+  const std::vector<char> values(2 * large + 1);
+  const std::vector<int> receivers{step(1), step(0), step(1)};
+  const std::vector<std::size_t> offsets{0, large, large + 1, values.size()};
+  for (const std::string& name : herald::algorithm_names()) {
+    CAPTURE(name);
+    const test::fresh_comm comm;
+    herald::notifier n{comm, herald::parse_algorithm(name)};
+    const std::size_t before = allocated_bytes;
+    const auto in = n.start_payloadv(receivers, values, offsets).wait();
+    const std::size_t beyond_result = allocated_bytes - before - in.values().size();
+    CHECK(beyond_result < large / 2);
+  }
+}

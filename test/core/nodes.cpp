@@ -1,0 +1,80 @@
+// The node algorithm on pretend nodes, so that its logic is covered where no cluster can be made.
+
+#include <array>
+
+#include "core/traffic.hpp"
+
+using namespace test;
+
+namespace {
+
+void check_node(MPI_Comm comm) {
+  herald::notifier n{comm, herald::algo::node{}};
+  for (int seed = 0; seed < 5; ++seed) check_round(n, {seed});
+  check_round(n, {.seed = 1, .most_messages = 40, .lengths = {1, 3}});
+  check_round(n, {.seed = 2, .most_messages = 6, .lengths = {1, 4000, 70000}});
+  const std::array receivers{rank(comm) == ranks(comm) - 1 ? -1 : 0};
+  CHECK(mentions(error_of([&] { n.notify(receivers); }), on_rank(ranks(comm) - 1) + "receiver -1"));
+
+  // Bundles too long for shared memory's one step.
+  herald::notifier all_bundled{comm, herald::algo::node{}, {.inline_bytes = SIZE_MAX}};
+  check_round(all_bundled, {.seed = 3, .most_messages = 3, .lengths = {2, 150000}});
+}
+
+std::string one_rank_each() {
+  std::string labels = "0";
+  for (int node = 1; node < ranks(); ++node) labels += "," + std::to_string(node);
+  return labels;
+}
+
+}  // namespace
+
+TEST_CASE("node works in blocks, round robin, unevenly and with one rank a node") {
+  for (const std::string& labels :
+       std::vector<std::string>{"a,a,a,a,b,b,b,b,c,c,c,c,d,d,d,d", "a,b,c", "a,b,b,c,b,a,b",
+                                "a,a,b,c,d,e,f,g,h,i,j,k,l,a,b,b", one_rank_each()}) {
+    for (const char* shared : {"1", "0"}) {
+      INFO(labels, " with HERALD_SHARED_MEMORY=", shared);
+      const variable nodes{"HERALD_PRETEND_NODES", labels};
+      const variable memory{"HERALD_SHARED_MEMORY", shared};
+      check_node(fresh_comm{});
+    }
+  }
+}
+
+TEST_CASE("node works on sub-communicators, both halves at once") {
+  const variable nodes{"HERALD_PRETEND_NODES", "a,a,a,b,b"};
+  check_node(fresh_comm{rank() % 2, -rank()});
+}
+
+TEST_CASE("one rank without shared memory makes all use messages") {
+  const variable nodes{"HERALD_PRETEND_NODES", "a"};
+  const variable memory{"HERALD_SHARED_MEMORY", rank() == 0 ? "0" : "1"};
+  const fresh_comm comm;
+  herald::notifier n{comm, herald::algo::node{}};
+  check_round(n, {1});
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  int together = ranks(node);
+  MPI_Comm_free(&node);
+  MPI_Bcast(&together, 1, MPI_INT, 0, comm);
+  if (together > 1) CHECK(mentions(n.description(), "no shared memory"));
+}
+
+TEST_CASE("small messages cross in one bundle for each pair of nodes at most") {
+  const variable nodes{"HERALD_PRETEND_NODES", "a,b,c"};
+  const fresh_comm comm;
+  herald::notifier n{comm, herald::algo::node{}};
+  const traffic dense{.seed = 1, .most_messages = 60, .lengths = {2}};
+  check_round(n, dense);
+  n.reset_counters();
+  n.notify_payload(dense.own().receivers, dense.own().values, 2);
+
+  const std::string description = n.description();
+  const std::size_t count =
+      mentions(description, " nodes") ? std::stoul(description.substr(description.find('(') + 1)) : 1;
+  std::uint64_t messages = n.counters().mpi_messages;
+  MPI_Allreduce(MPI_IN_PLACE, &messages, 1, MPI_UINT64_T, MPI_SUM, comm);
+  CHECK(count >= std::min(ranks(), 3));
+  CHECK(messages <= count * (count - 1));
+}
