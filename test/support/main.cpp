@@ -21,6 +21,14 @@ struct abort_on_failure : doctest::ConsoleReporter {
     std::cout << "rank " << rank << " failed:\n" << report.str() << std::flush;
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
+
+  // A filter that has outlived its test's name must not pass for a success.
+  void test_run_end(const doctest::TestRunStats& stats) override {
+    ConsoleReporter::test_run_end(stats);
+    if (stats.numTestCasesPassingFilters > 0) return;
+    std::cout << "no test matches the filters\n" << std::flush;
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
 };
 
 }  // namespace
