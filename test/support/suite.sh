@@ -29,13 +29,13 @@ prepare() {
 
 # run_tests [MESON TEST ARGS]: runs the tests of the configuration last prepared.
 run_tests() {
-  local log=$build/meson-logs/testlog-default.json status=0 all good skips
-  rm -f "$log"
+  local status=0 results all good skips
+  rm -f "$build"/meson-logs/testlog*.json
   meson test -C "$build" --no-rebuild --print-errorlogs "$@" || status=$?
-  touch "$log"
-  all=$(wc -l <"$log")
-  good=$(grep -cE '"result": "(OK|EXPECTEDFAIL)"' "$log") || true
-  skips=$(grep -c '"result": "SKIP"' "$log") || true
+  results=$(grep -hso '"result": "[A-Z]*"' "$build"/meson-logs/testlog*.json) || true
+  all=$(grep -c . <<<"$results") || true
+  good=$(grep -cE '"(OK|EXPECTEDFAIL)"' <<<"$results") || true
+  skips=$(grep -c SKIP <<<"$results") || true
   passed=$((passed + good)) skipped=$((skipped + skips)) failed=$((failed + all - good - skips))
   # Meson may fail, or match no test, without logging a failure.
   if ((all == good + skips && (status != 0 || all == 0))); then failed=$((failed + 1)); fi

@@ -1,0 +1,112 @@
+// What MPI has little of, or fails to give: tags, counts, communicators and windows.
+
+#include "mpi_probe.hpp"
+#include "support/world.hpp"
+#include "traffic.hpp"
+
+#include <doctest/doctest.h>
+
+#include <filesystem>
+
+namespace stress {
+namespace {
+
+std::ptrdiff_t open_files() {
+  return std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {});
+}
+
+void use_and_free_communicators(int count) {
+  const std::vector<std::string> names = herald::algorithm_names();
+  const auto use_and_free = [&](int times) {
+    bool right = true;
+    for (int i = 0; i < times; ++i) {
+      const test::fresh_comm comm;
+      herald::notifier n{comm, herald::parse_algorithm(names[i % names.size()])};
+      for (int call = 0; call < 3; ++call) right &= delivers(n, ring(n.size(), 64), call);
+    }
+    return right;
+  };
+
+  CHECK(use_and_free(static_cast<int>(names.size())));  // MPI loads plug-ins and opens files on first use
+  const std::ptrdiff_t files = open_files();
+  const std::size_t shared_bytes = memory_bytes("RssShmem");
+  const mpi_probe mpi;
+  CHECK(use_and_free(count));
+  CHECK(mpi->communicators == 0);
+  CHECK(mpi->windows == 0);
+  CHECK(open_files() == files);
+  CHECK(memory_bytes("RssShmem") <= shared_bytes + (8 << 20));
+}
+
+TEST_CASE("a freed communicator takes herald's resources with it") { use_and_free_communicators(24); }
+
+TEST_CASE("10,000 communicators are made, used and freed" * doctest::test_suite("slow")) {
+  use_and_free_communicators(10'000);
+}
+
+TEST_CASE("more notifiers than MPICH has communicators share one duplicate") {
+  const test::fresh_comm comm;
+  const mpi_probe mpi;
+  std::vector<herald::notifier> notifiers;
+  notifiers.reserve(5000);
+  while (notifiers.size() < 5000) notifiers.emplace_back(comm);
+  CHECK(delivers_a_few_rounds(notifiers.front()));
+  CHECK(delivers_a_few_rounds(notifiers.back()));
+  CHECK(mpi->communicators == 1);
+}
+
+TEST_CASE("tags wrap under a tiny limit") {
+  const mpi_probe mpi;
+  mpi->tag_limit = 63;
+  const test::fresh_comm comm;
+  with_each_algorithm(comm, [&](herald::notifier& n) {
+    bool right = true;
+    for (int round = 0; round < 140; ++round) right &= delivers(n, changing(n.size(), round, 20'000), round);
+    CHECK(right);
+  });
+  CHECK(mpi->largest_tag > 0);
+  CHECK(mpi->largest_tag <= 63);
+}
+
+// Open MPI's are slow and hang after 2^24 calls, and SimGrid's MPI_Ibarrier is no barrier.
+TEST_CASE("no algorithm relies on MPI's non-blocking collectives") {
+  const mpi_probe mpi;
+  with_each_algorithm(MPI_COMM_WORLD, [](herald::notifier& n) { CHECK(delivers_a_few_rounds(n)); });
+  CHECK(mpi->library_collectives == 0);
+}
+
+TEST_CASE("messages longer than the chunk limit travel in pieces") {
+  constexpr std::size_t chunk = 1000;
+  const test::fresh_comm comm;
+  const mpi_probe mpi;
+  const auto test = [&](herald::notifier& n) {
+    for (const std::size_t bytes : {chunk - 1, chunk, chunk + 1, 2 * chunk, 300 * chunk + 7}) {
+      CAPTURE(bytes);
+      CHECK(delivers(n, ring(n.size(), bytes)));
+    }
+    CHECK(mpi->longest_send <= chunk);
+  };
+  with_each_algorithm(comm, test, {.chunk_bytes = chunk});
+  CHECK(mpi->longest_send == chunk);
+}
+
+TEST_CASE("rsx runs as pcx on every rank when one gets no window") {
+  const test::fresh_comm comm;
+  const mpi_probe mpi;
+  mpi->refuse_windows = test::rank() == test::ranks() - 1;
+  herald::notifier n{comm, herald::algo::rsx{}};
+  CHECK(delivers_a_few_rounds(n));
+  CHECK(n.description().find("as pcx") != std::string::npos);
+}
+
+TEST_CASE("rsx works where MPI_Win_create is known to fail") {
+  const test::fresh_comm both_halves_at_once{test::rank() % 2};
+  const test::fresh_comm one_rank{test::rank()};
+  for (const MPI_Comm comm : {MPI_Comm{both_halves_at_once}, MPI_Comm{one_rank}}) {
+    herald::notifier n{comm, herald::algo::rsx{}};
+    CHECK(delivers_a_few_rounds(n));
+  }
+}
+
+}  // namespace
+}  // namespace stress

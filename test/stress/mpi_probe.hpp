@@ -1,0 +1,32 @@
+#pragma once
+
+// Watches and bends MPI through its profiling interface. Not for use from several threads.
+
+#include <climits>
+#include <cstddef>
+
+namespace stress {
+
+struct mpi_record {
+  int tag_limit = INT_MAX;      ///< What MPI_TAG_UB is lowered to.
+  bool refuse_windows = false;  ///< Making a window fails on this rank, whatever the others get.
+
+  int largest_tag = 0;
+  std::size_t longest_send = 0;
+  int library_collectives = 0;  ///< Non-blocking barriers and reductions.
+  int communicators = 0;        ///< Made and not yet freed,
+  int windows = 0;              ///< and likewise.
+};
+
+/// Starts a blank record, which lasts as long as this object.
+class mpi_probe {
+ public:
+  mpi_probe();
+  mpi_probe(const mpi_probe&) = delete;
+  mpi_probe& operator=(const mpi_probe&) = delete;
+  ~mpi_probe();
+
+  mpi_record* operator->() const;
+};
+
+}  // namespace stress

@@ -1,0 +1,17 @@
+#pragma once
+
+// Watches and bends the system calls that herald makes.
+
+#include <atomic>
+
+namespace stress {
+
+/// The steps by which a rank gets its node's shared memory.
+enum class system_call { none, memfd_create, open, mmap };
+
+/// This call fails whenever it concerns herald's shared memory.
+inline std::atomic<system_call> failing_call = system_call::none;
+
+inline std::atomic<long> yields = 0;
+
+}  // namespace stress

@@ -1,0 +1,43 @@
+// Threads on separate communicators, under MPI_THREAD_MULTIPLE.
+
+#include "support/world.hpp"
+#include "traffic.hpp"
+
+#include <doctest/doctest.h>
+
+#include <list>
+#include <thread>
+
+// Turns the shared test main into a threaded one.
+int MPI_Init(int* argc, char*** argv) {
+  int provided = 0;
+  return PMPI_Init_thread(argc, argv, MPI_THREAD_MULTIPLE, &provided);
+}
+
+namespace stress {
+namespace {
+
+TEST_CASE("threads set up, use and free their own communicators at once") {
+  int level = 0;
+  MPI_Query_thread(&level);
+  REQUIRE(level == MPI_THREAD_MULTIPLE);
+
+  const std::list<test::fresh_comm> parents(3);
+  std::vector<std::jthread> threads;
+  threads.reserve(parents.size());
+  for (const test::fresh_comm& parent : parents) {
+    threads.emplace_back([&parent, first_round = 1000 * threads.size()] {
+      MPI_Comm comm = MPI_COMM_NULL;
+      MPI_Comm_dup(parent, &comm);
+      with_each_algorithm(comm, [&](herald::notifier& n) {
+        for (std::size_t round = first_round; round < first_round + 40; ++round) {
+          CHECK(delivers(n, changing(n.size(), round, round % 8 == 0 ? 100'000 : 100), round));
+        }
+      });
+      MPI_Comm_free(&comm);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace stress
