@@ -1,45 +1,21 @@
-// The only file that includes CLI11, which is slow to compile. Each subcommand is a plain settings struct
-// with a `run` function, and gets one `add_` function here.
+// The only translation unit that includes CLI11, which is slow to compile. Each subcommand is a plain
+// settings struct with a `run` function, and gets one `add_` function here or in options/.
 
 #include "command_line.hpp"
 
 #include <herald/error.hpp>
 #include <herald/version.hpp>
 
-#include "output/recorder.hpp"
+#include "options/common.hpp"
+#include "options/exchange.hpp"
 #include "report/report.hpp"
 #include "sections/sections.hpp"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
-#include <memory>
-
 namespace herald::bench {
 namespace {
-
-// Reads "100", "16KiB" or "2M" as bytes.
-[[maybe_unused]] CLI::Validator size_in_bytes() { return CLI::AsSizeValue{false}.description(""); }
-
-// Makes `sub` call `run(settings)`, and returns the settings for its options to fill.
-template <class Settings>
-Settings& settings_of(CLI::App& sub, command& chosen, bool needs_mpi = true) {
-  const auto settings = std::make_shared<Settings>();
-  sub.callback(
-      [&chosen, settings, needs_mpi] { chosen = {[settings] { return run(*settings); }, needs_mpi}; });
-  return *settings;
-}
-
-[[maybe_unused]] void add_output_options(CLI::App& sub, output_settings& output) {
-  CLI::App& group = *sub.add_option_group("Output");
-  group.add_option("--json", output.json, "Write the results as JSON")->type_name("FILE");
-  group.add_option("--csv", output.csv, "Write the results as CSV")->type_name("FILE");
-  group.add_option("--junit", output.junit, "Write the results as JUnit XML")->type_name("FILE");
-  group.add_option("--baseline", output.baseline, "Fail if slower than in this earlier JSON file")
-      ->type_name("FILE");
-  group.add_option("--margin", output.margin_percent, "The slowdown, in percent, that --baseline allows")
-      ->check(CLI::NonNegativeNumber);
-}
 
 void add_report(CLI::App& app, command& chosen) {
   CLI::App& sub =
@@ -68,12 +44,20 @@ void add_sections(CLI::App& app, command& chosen) {
 
 command parse_command_line(int argc, char** argv) {
   CLI::App app{"Checks and times herald's sparse exchanges. Start it with mpirun.", "herald"};
-  app.set_version_flag("--version", "herald " HERALD_VERSION);
+  app.set_version_flag("--version", fmt::format("herald {}", version()));
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
+  app.footer(R"(Examples:
+  mpirun -n 7 herald check
+  mpirun -n 8 herald compare --peers matrix.mtx
+  herald compare --help
+
+Exit status: 0 all agree, 1 a mismatch, hang or slowdown, 2 bad usage or input.)");
 
   command chosen;
-  // One `add_NAME(app, chosen);` for each subcommand.
+  add_check(app, chosen, argv[0]);
+  add_compare(app, chosen, argv[0]);
+  add_tune(app, chosen);
   add_report(app, chosen);
   add_sections(app, chosen);
 

@@ -14,11 +14,12 @@ subdir('files')
 
 # Each subcommand's directory adds its library here.
 subcommand_deps = []
+subdir('peers')
+subdir('exchange')
 subdir('report')
 subdir('sections')
 
 herald_program = executable('herald', 'main.cpp', 'command_line.cpp',
   dependencies: [output_dep, subcommand_deps, dependency('CLI11', include_type: 'system')],
-  cpp_args: '-DHERALD_VERSION="@0@"'.format(meson.project_version()),
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true)

@@ -56,6 +56,7 @@ json case_json(const harness::case_results& one) {
   out["bytes"] = one.bytes;
   out["messages"] = one.messages;
   out["items"] = one.items;
+  if (one.matrix.bins != 0) out["fixed_shape"] = one.fixed_shape;
   out["results"] = json::array();
   for (const harness::result& each : one.results) out["results"].push_back(result_json(one, each));
   if (one.matrix.bins != 0) {

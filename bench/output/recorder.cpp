@@ -8,7 +8,6 @@
 #include "output/replace_file.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 
@@ -42,9 +41,12 @@ recorder::recorder(MPI_Comm comm, std::string command, std::uint64_t seed, outpu
       is_root_{harness::rank_in(comm) == 0},
       settings_{std::move(settings)},
       run_{std::move(command), harness::describe_machine(comm), seed} {
-  on_root(comm_, [&] {
+  harness::on_root(comm_, [&] {
+    std::vector<std::string> taken = settings_.inputs;
     for (const std::string& path : {settings_.json, settings_.csv, settings_.junit}) {
-      if (!path.empty()) require_writable(path);
+      if (path.empty()) continue;
+      require_writable(path, taken);
+      taken.push_back(path);
     }
     if (settings_.baseline.empty()) return;
     baseline_ = read_baseline(settings_.baseline);
@@ -58,13 +60,13 @@ recorder::recorder(MPI_Comm comm, std::string command, std::uint64_t seed, outpu
 
 void recorder::print(const std::string& text) const {
   if (!is_root_) return;
-  progress("");
+  terminal_.clear();
   std::fputs(text.c_str(), stdout);
   std::fflush(stdout);
 }
 
 void recorder::progress(const std::string& text) const {
-  if (is_root_ && isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\033[K{:.78}", text);
+  if (is_root_) terminal_.show(text);
 }
 
 const harness::case_results& recorder::add(harness::case_results one) {
@@ -82,7 +84,7 @@ const harness::case_results& recorder::add(harness::case_results one) {
 
 int recorder::finish() const {
   const bool failed = harness::on_any_rank(comm_, !all_ok(run_.cases));
-  on_root(comm_, [&] {
+  harness::on_root(comm_, [&] {
     const bool baseline_unused = !settings_.baseline.empty() && compared_ == 0;
     const auto write = [&](const std::string& path, std::string (*format)(const run_results&)) {
       if (path.empty()) return;

@@ -2,6 +2,8 @@
 
 #include <herald/harness/results.hpp>
 
+#include "output/progress_line.hpp"
+
 #include <mpi.h>
 
 #include <cstdint>
@@ -19,6 +21,7 @@ struct output_settings {
   std::string junit;
   std::string baseline;
   double margin_percent = 25;
+  std::vector<std::string> inputs;  ///< Files that no result may replace.
 };
 
 /// Everything that a result file holds.
@@ -64,6 +67,7 @@ class recorder {
   run_results run_;
   baseline baseline_;
   int compared_ = 0;
+  mutable progress_line terminal_;
 };
 
 }  // namespace herald::bench

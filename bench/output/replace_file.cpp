@@ -2,8 +2,6 @@
 
 #include <herald/error.hpp>
 
-#include "harness/world.hpp"
-
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -43,9 +41,13 @@ bool write(const std::string& path, const char* mode, std::string_view text) {
 
 }  // namespace
 
-void require_writable(const std::string& path) {
+void require_writable(const std::string& path, std::span<const std::string> in_use) {
   if (is_stream(path)) return;
   const fs::path target = behind_links(path);
+  for (const std::string& other : in_use) {
+    if (other.empty() || is_stream(other) || behind_links(other) != target) continue;
+    throw error{fmt::format("cannot write {}: this run already uses that file", path)};
+  }
   if (fs::is_directory(target)) fail(path, EISDIR);
   if (access(target.parent_path().c_str(), W_OK) != 0) fail(path, errno);
 }
@@ -69,17 +71,6 @@ std::string keep_copy(const std::string& path) {
     std::string copy = fmt::format("{}.{}", path, number);
     if (fs::copy_file(path, copy, fs::copy_options::skip_existing)) return copy;
   }
-}
-
-void on_root(MPI_Comm comm, const std::function<void()>& work) {
-  std::string failure;
-  try {
-    if (harness::rank_in(comm) == 0) work();
-  } catch (const std::runtime_error& cause) {
-    failure = cause.what();
-  }
-  failure = harness::broadcast(comm, failure, 0);
-  if (!failure.empty()) throw error{failure};
 }
 
 }  // namespace herald::bench

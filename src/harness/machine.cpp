@@ -49,7 +49,7 @@ machine describe_machine(MPI_Comm comm) {
   const auto nodes = static_cast<int>(reduced(comm, std::int64_t{rank_in(node) == 0}, MPI_SUM));
   MPI_Comm_free(&node);
 
-  machine where{HERALD_VERSION, mpi_version(), size_of(comm), nodes, false, "simulated"};
+  machine where{version(), mpi_version(), size_of(comm), nodes, false, "simulated"};
   if (simulated) return where;
 
   MPI_Comm kernel = split_by_kernel(comm);

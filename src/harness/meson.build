@@ -1,13 +1,24 @@
 fmt_dep = dependency('fmt', include_type: 'system')
 
 harness_lib = library('herald-harness',
+  'contenders.cpp',
+  'herald_contender.cpp',
+  'interleave.cpp',
   'machine.cpp',
+  'oracle.cpp',
+  'patterns.cpp',
+  'referee.cpp',
   'results.cpp',
+  'run.cpp',
+  'saved_case.cpp',
+  'shrink.cpp',
   'tables.cpp',
+  'time_calls.cpp',
   'timing.cpp',
+  'watchdog.cpp',
+  'workload.cpp',
   include_directories: private_includes,
   dependencies: [herald_dep, fmt_dep, dependency('threads')],
-  cpp_args: '-DHERALD_VERSION="@0@"'.format(meson.project_version()),
   install_rpath: '$ORIGIN',
   kwargs: library_settings)
 

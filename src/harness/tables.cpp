@@ -72,7 +72,8 @@ std::string untimed_lines(const case_results& one, const std::string& api) {
     } else if (!each.skipped.empty()) {
       others += fmt::format("  skipped {}: {}\n", each.algorithm, each.skipped);
     } else if (!each.time) {
-      right += (right.empty() ? "  ok: " : ", ") + each.algorithm;
+      right += (right.empty() ? "  ok: " : ", ") +
+               (each.description.starts_with(each.algorithm) ? each.description : each.algorithm);
     }
   }
   return right.empty() ? others : right + '\n' + others;
@@ -89,6 +90,7 @@ std::string table(const case_results& one) {
     text += case_name(one, each.api);
     if (one.messages != 0) text += fmt::format(": {} messages", one.messages);
     if (one.items != 0 && each.api == "payloadv") text += fmt::format(", {} items", one.items);
+    if (one.fixed_shape && one.messages != 0) text += ", the same receivers in every call";
     text += '\n' + timed_table(one, each.api) + untimed_lines(one, each.api) + '\n';
   }
   return text;

@@ -19,11 +19,12 @@ std::size_t calls_per_batch(MPI_Comm comm, const batch& contender, const timing_
   if (plan.calls != 0) return plan.calls;
   // The cap ends the search for a contender that takes no time at all.
   constexpr std::size_t most_calls = std::size_t{1} << 20;
-  for (std::size_t calls = std::max<std::size_t>(plan.least_calls, 1); calls < most_calls; calls *= 4) {
+  const std::size_t least = std::max<std::size_t>(plan.least_calls, 1);
+  for (std::size_t calls = least; calls < most_calls; calls *= 4) {
     const double seconds = reduced(comm, run_together(comm, contender, calls), MPI_MAX);
     if (seconds < plan.batch_seconds / 4) continue;
     const double fitting = static_cast<double>(calls) * plan.batch_seconds / seconds;
-    return std::max({static_cast<std::size_t>(fitting), plan.least_calls, std::size_t{1}});
+    return std::max(static_cast<std::size_t>(fitting) / least * least, least);
   }
   return most_calls;
 }

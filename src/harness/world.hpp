@@ -2,6 +2,8 @@
 
 // The few collectives that the harness needs, on plain MPI: it must not lean on what it checks.
 
+#include <herald/error.hpp>
+
 #include <mpi.h>
 
 #include <cstdint>
@@ -26,6 +28,20 @@ inline int size_of(MPI_Comm comm) {
   MPI_Comm_size(comm, &size);
   return size;
 }
+
+/// Making and destroying one are collective.
+class owned_comm {
+ public:
+  explicit owned_comm(MPI_Comm parent) { MPI_Comm_dup(parent, &comm_); }
+  owned_comm(MPI_Comm parent, int colour, int key) { MPI_Comm_split(parent, colour, key, &comm_); }
+  owned_comm(const owned_comm&) = delete;
+  owned_comm& operator=(const owned_comm&) = delete;
+  ~owned_comm() { MPI_Comm_free(&comm_); }
+  operator MPI_Comm() const { return comm_; }
+
+ private:
+  MPI_Comm comm_ = MPI_COMM_NULL;
+};
 
 inline double reduced(MPI_Comm comm, double value, MPI_Op op) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, op, comm);
@@ -54,6 +70,19 @@ inline std::string first_text(MPI_Comm comm, const std::string& text) {
   const int size = size_of(comm);
   const std::int64_t root = reduced(comm, std::int64_t{text.empty() ? size : rank_in(comm)}, MPI_MIN);
   return root == size ? std::string{} : broadcast(comm, text, static_cast<int>(root));
+}
+
+/// Runs `work` on rank 0, and throws its error on every rank.
+template <class Work>
+void on_root(MPI_Comm comm, const Work& work) {
+  std::string failure;
+  try {
+    if (rank_in(comm) == 0) work();
+  } catch (const std::runtime_error& cause) {
+    failure = cause.what();
+  }
+  failure = broadcast(comm, failure, 0);
+  if (!failure.empty()) throw error{failure};
 }
 
 }  // namespace herald::harness

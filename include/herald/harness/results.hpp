@@ -48,6 +48,7 @@ struct case_results {
   std::uint64_t bytes = 0;     ///< Nominal size of a message.
   std::uint64_t messages = 0;  ///< Over all ranks, in the first round,
   std::uint64_t items = 0;     ///< and the items that they hold.
+  bool fixed_shape = false;    ///< Every round has the same receivers.
   communication_matrix matrix;
   std::vector<result> results;
 };

@@ -15,7 +15,7 @@ struct timing_plan {
   int repetitions = 9;
   std::size_t calls = 0;         ///< In each repetition. 0: as many as fill `batch_seconds`.
   double batch_seconds = 0.002;  ///< Long enough to hide the ranks' uneven start.
-  std::size_t least_calls = 2;   ///< The fewest that an adapted batch makes.
+  std::size_t least_calls = 2;   ///< An adapted batch makes a multiple of this.
   std::size_t warmup_calls = 4;  ///< Untimed, before anything else.
 };
 

@@ -1,0 +1,181 @@
+#include "exchange/selection.hpp"
+
+#include "files/halo.hpp"
+#include "harness/text.hpp"
+#include "peers/peers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace herald::bench {
+namespace {
+
+using harness::api;
+using harness::shell_word;
+using word_list = std::vector<std::string>;
+
+constexpr std::string_view interleaved = "interleaved";
+
+bool contains(const word_list& words, std::string_view word) { return std::ranges::count(words, word) != 0; }
+
+// Splits at commas, but keeps "nary:4,8,16" whole. Drops repeats.
+word_list names_in(const word_list& lists) {
+  word_list names;
+  for (const std::string& list : lists) {
+    for (std::size_t start = 0, end = 0; end <= list.size(); ++end) {
+      const bool ends = end == list.size() || (list[end] == ',' && std::isalpha(list[end + 1] & 0xff) != 0);
+      if (!ends) continue;
+      std::string name = list.substr(start, end - start);
+      if (!contains(names, name)) names.push_back(std::move(name));
+      start = end + 1;
+    }
+  }
+  return names;
+}
+
+bool has_default_patterns(const exchange_settings& settings) {
+  return settings.patterns.empty() && settings.files.empty() && settings.replay.empty();
+}
+
+// The halo set-up: each owner is told how many of its columns are needed (payload), or which (payloadv).
+harness::pattern file_pattern(MPI_Comm comm, const std::string& path, const std::string& partition) {
+  harness::pattern made{
+      .name = path.substr(path.rfind('/') + 1),
+      .arguments = shell_word(path) + (partition.empty() ? "" : " --partition " + shell_word(partition)),
+      .own_calls = {{api::notify}, {api::payload, sizeof(std::uint64_t)}, {api::payloadv}},
+      .item_bytes = sizeof(std::uint64_t)};
+  made.sends = [halo = files::read_halo(comm, path, partition)](const harness::occasion& at) {
+    harness::messages sent;
+    for (std::size_t i = 0; i < halo.receivers.size(); ++i) {
+      const std::uint64_t count = halo.offsets[i + 1] - halo.offsets[i];
+      std::span<const std::uint64_t> contents;
+      if (at.asked.kind == api::payload) contents = {&count, 1};
+      if (at.asked.kind == api::payloadv) contents = std::span{halo.columns}.subspan(halo.offsets[i], count);
+      sent.add(halo.receivers[i], std::as_bytes(contents));
+    }
+    return sent;
+  };
+  return made;
+}
+
+std::vector<harness::pattern> named_patterns(MPI_Comm comm, const exchange_settings& settings) {
+  std::vector<harness::pattern> patterns;
+  for (const std::string& name : names_in(settings.patterns)) {
+    if (name != interleaved || settings.timing) patterns.push_back(harness::parse_pattern(name));
+  }
+  for (const std::string& path : settings.files) {
+    harness::pattern next = file_pattern(comm, path, settings.partition);
+    if (std::ranges::count(patterns, next.name, &harness::pattern::name) != 0) next.name = path;
+    patterns.push_back(std::move(next));
+  }
+  if (!settings.replay.empty()) patterns.push_back(harness::read_saved_case(comm, settings.replay));
+  return patterns;
+}
+
+std::vector<harness::call> select_calls(std::vector<harness::call> calls, const exchange_settings& settings) {
+  if (!settings.sizes.empty()) {
+    calls = {{api::notify}};
+    for (const api kind : {api::payload, api::payloadv}) {
+      for (const std::size_t bytes : settings.sizes) calls.push_back({kind, bytes});
+    }
+  }
+  if (settings.calls.empty()) return calls;
+  std::vector<harness::call> chosen;
+  for (const std::string& name : names_in(settings.calls)) {
+    const api kind = harness::parse_api(name);
+    std::ranges::copy_if(calls, std::back_inserter(chosen),
+                         [&](const auto& each) { return each.kind == kind; });
+  }
+  return chosen;
+}
+
+harness::herald_setup setup_for(const algorithm& choice, const exchange_settings& settings) {
+  harness::herald_setup setup = harness::thorough_setup(choice);
+  if (settings.timing || settings.first_call) setup = {.choice = choice, .staged = !settings.timing};
+  if (!settings.form.empty()) setup.forms = {harness::parse_form(settings.form)};
+  if (settings.inline_bytes == "default") {
+    setup.inline_bytes = {std::nullopt};
+  } else if (!settings.inline_bytes.empty()) {
+    setup.inline_bytes = {std::stoull(settings.inline_bytes)};
+  }
+  return setup;
+}
+
+std::vector<harness::contender_factory> select_peers(const exchange_settings& settings) {
+  const word_list wanted = names_in(settings.peers);
+  word_list known;
+  std::vector<harness::contender_factory> factories;
+  for (const peer_entry& entry : all_peers()) {
+    known.push_back(entry.name);
+    if (settings.all_peers || contains(wanted, entry.name)) factories.push_back(entry.make);
+  }
+  for (const std::string& name : wanted) {
+    if (contains(known, name)) continue;
+    throw error{fmt::format("unknown peer '{}': this build has {}", name, harness::joined(known))};
+  }
+  return factories;
+}
+
+}  // namespace
+
+harness::plan select_plan(MPI_Comm comm, const exchange_settings& settings) {
+  harness::plan chosen = settings.timing ? harness::compare_plan() : harness::check_plan();
+  chosen.calls = select_calls(chosen.calls, settings);
+  if (!has_default_patterns(settings)) chosen.patterns = named_patterns(comm, settings);
+  chosen.seed = settings.seed;
+  chosen.rounds = settings.rounds;
+  chosen.soak_seconds = settings.soak_seconds;
+  chosen.delay_us = settings.delay_us;
+  chosen.timing = settings.timing;
+  chosen.timeout_seconds = settings.timeout_seconds;
+  chosen.save_directory = settings.save_directory;
+  chosen.program = settings.program;
+  // Each first call holds a communicator, and MPI has few.
+  if (chosen.timing && settings.first_call && chosen.timing->calls == 0) chosen.timing->calls = 2;
+  return chosen;
+}
+
+std::vector<harness::herald_setup> select_setups(const exchange_settings& settings) {
+  const algorithm tree = parse_algorithm(settings.widths.empty() ? "nary" : "nary:" + settings.widths);
+  word_list names = names_in(settings.algorithms);
+  if (names.empty()) names = settings.form == "one-shot" ? word_list{"auto"} : algorithm_names();
+  std::vector<harness::herald_setup> setups;
+  for (const std::string& name : names) {
+    if (name != "none") setups.push_back(setup_for(name == "nary" ? tree : parse_algorithm(name), settings));
+  }
+  return setups;
+}
+
+harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& settings) {
+  std::vector<harness::contender_factory> factories;
+  for (const harness::herald_setup& setup : select_setups(settings)) {
+    factories.emplace_back([setup](MPI_Comm on) { return harness::herald_contender(on, setup); });
+  }
+  std::ranges::move(select_peers(settings), std::back_inserter(factories));
+  if (factories.empty()) throw error{"there is nothing to run: choose an algorithm or a peer"};
+  harness::contenders all;
+  for (const harness::contender_factory& make : factories) {
+    all.push_back(settings.first_call ? harness::first_calls(comm, make) : make(comm));
+  }
+  return all;
+}
+
+std::string interleaved_arguments(const exchange_settings& settings) {
+  if (settings.timing) return {};
+  if (!has_default_patterns(settings) && !contains(names_in(settings.patterns), interleaved)) return {};
+  std::string arguments = fmt::format("--pattern {}", interleaved);
+  const auto add = [&](const char* option, const std::string& value) {
+    if (!value.empty()) arguments += fmt::format(" {} {}", option, shell_word(value));
+  };
+  add("--algorithm", harness::joined(settings.algorithms, ","));
+  add("--widths", settings.widths);
+  add("--form", settings.form);
+  add("--inline", settings.inline_bytes);
+  add("--call", harness::joined(settings.calls, ","));
+  for (const std::size_t bytes : settings.sizes) add("--size", std::to_string(bytes));
+  return settings.first_call ? arguments + " --first-call" : arguments;
+}
+
+}  // namespace herald::bench

@@ -1,0 +1,238 @@
+#include <herald/harness/run.hpp>
+
+#include "harness/ratios.hpp"
+#include "harness/referee.hpp"
+#include "harness/reproduce.hpp"
+#include "harness/shrink.hpp"
+#include "harness/time_calls.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+namespace herald::harness {
+namespace {
+
+// The calls of each case of one pattern.
+std::vector<std::vector<call>> cases_of(const pattern& shape, const plan& chosen) {
+  std::vector<std::vector<call>> cases;
+  if (shape.own_calls.empty()) {
+    for (const call& asked : chosen.calls)
+      cases.push_back({{asked.kind, asked.kind == api::notify ? 0 : asked.bytes}});
+    return cases;
+  }
+  std::vector<call> wanted = shape.own_calls;
+  std::erase_if(
+      wanted, [&](const call& own) { return std::ranges::count(chosen.calls, own.kind, &call::kind) == 0; });
+  if (!wanted.empty()) cases.push_back(wanted);
+  return cases;
+}
+
+double memory_of_job(MPI_Comm comm) {
+  const machine where = describe_machine(comm);
+  const int hosts = where.label == "virtual cluster" || simulated ? 1 : where.nodes;
+  const auto own = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return hosts * reduced(comm, own, MPI_MIN);
+}
+
+class runner {
+ public:
+  runner(MPI_Comm comm, const contenders& all, const plan& chosen)
+      : all_{all},
+        plan_{chosen},
+        judge_{comm, chosen.delay_us, chosen.timeout_seconds},
+        ranks_{size_of(comm)},
+        memory_{memory_of_job(judge_.comm())} {}
+
+  std::vector<case_results> run() {
+    for (const pattern& shape : plan_.patterns) {
+      for (const std::vector<call>& calls : cases_of(shape, plan_))
+        total_calls_ += static_cast<int>(calls.size());
+    }
+    std::vector<case_results> cases;
+    for (const pattern& shape : plan_.patterns) {
+      for (const std::vector<call>& calls : cases_of(shape, plan_)) {
+        cases.push_back(run_case(shape, calls));
+        judge_.guard().begin("the report");
+        if (plan_.on_case) plan_.on_case(cases.back());
+      }
+    }
+    return cases;
+  }
+
+ private:
+  // One call of one case, as it proceeds.
+  struct contest {
+    source from;
+    std::string name;
+    std::vector<result> results;
+    std::uint64_t rounds = 0;  // Played or in play.
+  };
+
+  case_results run_case(const pattern& shape, const std::vector<call>& calls) {
+    const call& fullest = shape.own_calls.empty() ? calls.back() : shape.own_calls.back();
+    case_results one = source{judge_.comm(), shape, fullest, plan_.seed}.describe();
+    for (const call& asked : calls) {
+      ++begun_calls_;
+      contest current{{judge_.comm(), shape, asked, plan_.seed}, case_name(one, to_string(asked.kind))};
+      for (const auto& player : all_) {
+        current.results.push_back({player->id().name, to_string(asked.kind), player->id().peer});
+      }
+      hold(current);
+      for (std::size_t i = 0; i < all_.size(); ++i) current.results[i].description = all_[i]->description();
+      one.results.insert(one.results.end(), current.results.begin(), current.results.end());
+    }
+    return one;
+  }
+
+  void hold(contest& current) {
+    const std::uint64_t first_round = current.from.shape.first_round;
+    const auto bytes = static_cast<double>(current.from.survey(first_round, 4).total_bytes);
+    // Two rounds of input and answer, the timed input, the result, and room for a contender's own copies.
+    if (const double needed = 8 * bytes; needed > memory_) {
+      for (result& each : current.results)
+        each.skipped = fmt::format("needs {:.0f} GB of memory", needed / 1e9);
+      return;
+    }
+    // Rounds are made in lots that hold a few MiB a rank.
+    const auto lot = static_cast<std::uint64_t>(std::clamp(4e6 * ranks_ / (bytes + 1), 2.0, 120.0));
+    const std::uint64_t wanted =
+        std::max<std::uint64_t>(plan_.timing ? std::min(plan_.rounds, lot) : plan_.rounds, 1);
+    const double soak_end = start_ + plan_.soak_seconds * begun_calls_ / total_calls_;
+
+    workload work;
+    while (current.rounds < wanted || on_any_rank(judge_.comm(), MPI_Wtime() < soak_end)) {
+      const std::uint64_t count =
+          current.rounds < wanted ? std::min(lot, wanted - current.rounds) : std::min(lot, wanted);
+      judge_.guard().begin("the oracle for " + current.name);
+      work = {};
+      work = current.from.generate(first_round + current.rounds, count);
+      current.rounds += count;
+      verify_all(current, work);
+    }
+    if (plan_.timing) time_all(current, work);
+  }
+
+  static bool in_play(const result& each) { return each.ok() && each.skipped.empty(); }
+
+  void verify_all(contest& current, const workload& work) {
+    for (std::size_t i = 0; i < all_.size(); ++i) {
+      contender& player = *all_[i];
+      result& outcome = current.results[i];
+      if (in_play(outcome)) outcome.skipped = player.refusal(work.calls);
+      if (!in_play(outcome)) continue;
+      announce(current, player, "checking");
+      outcome.failure = judge_.verify(player, work);
+      if (outcome.ok()) continue;
+      outcome.failure += "\n    " + advice(current, player);
+      if (!plan_.save_directory.empty() && shrunk_.insert(&player).second) {
+        judge_.guard().begin(fmt::format("{} on a part of {}", player.id().name, current.name),
+                             "it had already failed: " + outcome.failure);
+        outcome.failure += "\n    " + shrink_and_save(player, work);
+      }
+    }
+  }
+
+  void time_all(contest& current, const workload& work) {
+    std::vector<entrant> entrants;
+    for (std::size_t i = 0; i < all_.size(); ++i) {
+      if (in_play(current.results[i])) entrants.push_back({all_[i].get(), &current.results[i]});
+    }
+    time_calls(judge_, entrants, work, *plan_.timing,
+               [&](const contender& player) { announce(current, player, "timing"); });
+    for (const auto [player, outcome] : entrants) {
+      if (!outcome->ok()) outcome->failure += "\n    " + advice(current, *player);
+    }
+  }
+
+  void announce(const contest& current, const contender& player, std::string_view doing) {
+    const std::string activity = fmt::format("{} on {}", player.id().name, current.name);
+    judge_.guard().begin(activity, advice(current, player));
+    if (plan_.on_progress) {
+      plan_.on_progress(fmt::format("[{}/{}] {} {}", begun_calls_, total_calls_, doing, activity));
+    }
+  }
+
+  bool has_command(const contender& player) const {
+    return !plan_.program.empty() && !player.id().arguments.empty();
+  }
+
+  std::string advice(const contest& current, const contender& player) const {
+    const auto& [comm, shape, asked, seed] = current.from;
+    if (!has_command(player) || shape.arguments.empty()) {
+      return fmt::format("reproduce with {} ranks, seed {}, {} rounds and delays of up to {} us", ranks_,
+                         seed, current.rounds, plan_.delay_us);
+    }
+    std::string selection =
+        fmt::format("{} {} --call {}", shape.arguments, player.id().arguments, to_string(asked.kind));
+    if (shape.own_calls.empty() && asked.bytes != 0) selection += fmt::format(" --size {}", asked.bytes);
+    return "reproduce: " + check_command(plan_, ranks_, selection, current.rounds);
+  }
+
+  std::string shrink_and_save(contender& player, const workload& work) {
+    const std::optional<saved_case> small = shrink(judge_, player, work);
+    if (!small) return "not shrunk: the fault did not come back";
+    std::string path;
+    try {
+      path = save(judge_.comm(), *small, plan_.save_directory);
+    } catch (const error& cause) {
+      return fmt::format("shrunk, but not saved: {}", cause.what());
+    }
+    const std::string replay =
+        has_command(player)
+            ? check_command(plan_, ranks_,
+                            fmt::format("--replay {} {}", shell_word(path), player.id().arguments),
+                            small->rounds)
+            : "harness::read_saved_case on " + path;
+    return fmt::format("shrunk to {} message(s) in {} round(s); replay: {}", small->envelopes.size(),
+                       small->rounds, replay);
+  }
+
+  const contenders& all_;
+  const plan& plan_;
+  referee judge_;
+  int ranks_;
+  double memory_;
+  double start_ = MPI_Wtime();
+  int total_calls_ = 0;
+  int begun_calls_ = 0;
+  std::set<const contender*> shrunk_;
+};
+
+}  // namespace
+
+plan check_plan() {
+  plan made{.calls = {{api::notify},
+                      {api::payload, 12},
+                      {api::payload, 1500},
+                      {api::payloadv, 20},
+                      {api::payloadv, 3000},
+                      {api::payloadv, 50'000}},
+            .delay_us = 100};
+  for (const std::string& name : pattern_names()) made.patterns.push_back(parse_pattern(name));
+  return made;
+}
+
+plan compare_plan() {
+  constexpr std::size_t kibibyte = 1024;
+  return {.patterns = {parse_pattern("random"), parse_pattern("front")},
+          .calls = {{api::notify},
+                    {api::payload, 8},
+                    {api::payload, 128},
+                    {api::payload, kibibyte},
+                    {api::payloadv, 100},
+                    {api::payloadv, 2 * kibibyte},
+                    {api::payloadv, 16 * kibibyte},
+                    {api::payloadv, 256 * kibibyte}},
+          .rounds = 8,
+          // The checked rounds have warmed everything up.
+          .timing = timing_plan{.repetitions = 7, .warmup_calls = 0}};
+}
+
+std::vector<case_results> run(MPI_Comm comm, const contenders& all, const plan& chosen) {
+  return runner{comm, all, chosen}.run();
+}
+
+}  // namespace herald::harness
