@@ -22,6 +22,7 @@ test_options = ['optimization=0']
 rank_counts = get_option('mpi') == 'mpich' ? ['1', '2', '3'] : ['1', '2', '3', '7', '16']
 
 subdir('core')
+subdir('threads')
 subdir('files')
 subdir('fuzz')
 subdir('report')

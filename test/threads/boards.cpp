@@ -1,0 +1,113 @@
+// The shared-memory protocol under ThreadSanitizer, with threads standing in for ranks. x86 hides a missing
+// acquire or release; ThreadSanitizer checks the C++ memory model, which ARM and POWER follow.
+
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include <doctest/doctest.h>
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <random>
+#include <thread>
+
+#include "base/fail.hpp"
+#include "node/shared_stage.hpp"
+
+using namespace herald::detail;
+
+void herald::detail::fail(std::string_view /*cause*/) noexcept { std::abort(); }
+
+namespace {
+
+constexpr int rounds = 200;
+
+// Empty for no parcel. Sizes fit a slot, need the shelf, or (rarely) overflow it.
+std::vector<std::byte> content(int round, int from, int to) {
+  const std::size_t pick = mix(mix(mix(1, round), from), to);
+  const std::size_t size = pick % 3 == 0 ? 0 : pick % 61 == 1 ? 700000 : pick % 5 == 1 ? 3000 : 8;
+  std::vector<std::byte> data(size);
+  if (size > 0) std::memset(data.data(), static_cast<int>(pick >> 40), size);
+  return data;
+}
+
+class thread_rank {
+ public:
+  thread_rank(std::byte* memory, int rank, int size)
+      : rank_{rank}, size_{size}, random_(rank + 1), stage_{waiter_, memory, rank, size, false} {
+    waiter_.before_stage = &dawdle_;
+  }
+
+  /// Whether the round delivered what it should.
+  bool play(int round) {
+    std::vector<std::vector<std::byte>> sent(size_);
+    std::vector<parcel> outgoing;
+    for (int to = 0; to < size_; ++to) {
+      sent[to] = content(round, rank_, to);
+      if (!sent[to].empty()) outgoing.push_back({{.size = sent[to].size(), .carried = true, .via = to}, sent[to].data()});
+    }
+    const auto loudest = static_cast<std::uint8_t>(round % 100);
+    verdict agreed{.size = rank_ == round % size_ ? loudest : std::uint8_t{0}};
+    std::vector<parcel> incoming;
+    finish(stage_.exchange(outgoing, incoming, agreed, verdict::bulk));
+
+    std::vector<std::vector<std::byte>> got(size_);
+    transfers bulk;
+    for (const auto& [label, data] : incoming) {
+      got[label.from].resize(label.size);
+      if (label.carried) {
+        copy_bytes(got[label.from].data(), data, label.size);
+      } else {
+        bulk.receives.push_back({label.from, got[label.from].data(), label.size});
+      }
+    }
+    for (const auto& [label, data] : outgoing) {
+      if (!label.carried) bulk.sends.push_back({label.via, data, label.size});
+    }
+    if (agreed.has(verdict::bulk)) finish(stage_.stream(bulk));
+    streamed += bulk.sends.size();
+
+    bool right = agreed.size == loudest;
+    for (int from = 0; from < size_; ++from) right = right && got[from] == content(round, from, rank_);
+    return right;
+  }
+
+  std::size_t streamed = 0;
+
+ private:
+  void finish(const task& running) {
+    for (; !running.done(); waiter_.resume()) std::this_thread::yield();
+  }
+
+  int rank_;
+  int size_;
+  std::minstd_rand random_;
+  std::function<void()> dawdle_ = [this] {
+    if (random_() % 4 == 0) std::this_thread::yield();
+  };
+  waiter waiter_;
+  shared_stage stage_;
+};
+
+}  // namespace
+
+TEST_CASE("steps and streams run back to back without a data race") {
+  for (const int size : {2, 5}) {
+    void* memory = mmap(nullptr, boards::memory_for(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(memory != MAP_FAILED);
+    // Relaxed, so that the test's own bookkeeping orders nothing.
+    std::atomic<int> right = 0;
+    std::atomic<std::size_t> streamed = 0;
+    std::vector<std::thread> threads(size);
+    for (int rank = 0; rank < size; ++rank) {
+      threads[rank] = std::thread{[&, rank] {
+        thread_rank player{static_cast<std::byte*>(memory), rank, size};
+        for (int round = 0; round < rounds; ++round) right.fetch_add(player.play(round) ? 1 : 0, std::memory_order_relaxed);
+        streamed.fetch_add(player.streamed, std::memory_order_relaxed);
+      }};
+    }
+    for (std::thread& thread : threads) thread.join();
+    CHECK(right == size * rounds);
+    if (size > 2) CHECK(streamed > 0);
+    munmap(memory, boards::memory_for(size));
+  }
+}
