@@ -6,6 +6,7 @@
 #include <herald/error.hpp>
 #include <herald/version.hpp>
 
+#include "options/collectives.hpp"
 #include "options/common.hpp"
 #include "options/exchange.hpp"
 #include "report/report.hpp"
@@ -57,6 +58,7 @@ Exit status: 0 all agree, 1 a mismatch, hang or slowdown, 2 bad usage or input.)
   command chosen;
   add_check(app, chosen, argv[0]);
   add_compare(app, chosen, argv[0]);
+  add_collectives(app, chosen);
   add_tune(app, chosen);
   add_report(app, chosen);
   add_sections(app, chosen);

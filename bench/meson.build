@@ -16,6 +16,7 @@ subdir('files')
 subcommand_deps = []
 subdir('peers')
 subdir('exchange')
+subdir('collectives')
 subdir('report')
 subdir('sections')
 

@@ -57,6 +57,7 @@ core = static_library('core', core_sources,
 
 # The layers above the core add themselves.
 herald_sources = []
+subdir('collectives')
 subdir('patterns')
 
 # What the installed libraries share.
@@ -71,7 +72,7 @@ library_settings = {
 herald_lib = library('herald', herald_sources,
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,
-  link_whole: core,
+  link_whole: [core, collectives],
   kwargs: library_settings)
 
 herald_dep = declare_dependency(link_with: herald_lib, include_directories: public_includes, dependencies: mpi_dep)

@@ -21,6 +21,7 @@ test_options = ['optimization=0']
 # MPICH never yields, so its own collectives take milliseconds once ranks outnumber cores.
 rank_counts = get_option('mpi') == 'mpich' ? ['1', '2', '3'] : ['1', '2', '3', '7', '16']
 
+subdir('collectives')
 subdir('core')
 subdir('threads')
 subdir('files')

@@ -3,6 +3,7 @@
 // herald: sparse communication over MPI. Each rank knows whom it sends to; herald finds who sends to it.
 
 #include <herald/algorithm.hpp>
+#include <herald/collectives.hpp>
 #include <herald/error.hpp>
 #include <herald/inbox.hpp>
 #include <herald/notifier.hpp>

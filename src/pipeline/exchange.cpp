@@ -21,13 +21,15 @@ task route_to_known(engine& core, router& exact, std::span<const int> senders) {
 }  // namespace
 
 terms terms_of(const call& input) {
+  if (input.agreed != nullptr) return *input.agreed;
   return {names[static_cast<std::size_t>(input.kind)],
           {{{"element size", input.element_size}, {"width", input.width}}}};
 }
 
 task exchange(engine& core, job& work, router& chosen, const call& input, result out) {
   post& round = core.call;
-  core.begin(work, static_cast<std::uint64_t>(input.kind), input.fault);
+  const auto kind = static_cast<std::uint64_t>(input.kind);
+  core.begin(work, input.agreed != nullptr ? hash_text(work.agreed.operation) : kind, input.fault);
   core.departures.pack(input, core.link, round);
 
   const bool senders_known = input.known_senders != nullptr && !chosen.discovers_freely();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <herald/detail/raw_inbox.hpp>
+#include <herald/detail/terms.hpp>
 #include <herald/detail/values.hpp>
 
 #include <cstddef>
@@ -24,6 +25,8 @@ struct call {
   std::string_view fault;                ///< Bad input that a layer above found: throws on every rank.
   /// Set on all ranks or none: exactly the ranks that send here, in any order. Skips discovery.
   const std::span<const int>* known_senders = nullptr;
+  /// Set by a collective: what the ranks compare instead of the element size and width.
+  const terms* agreed = nullptr;
 };
 
 /// Where a call puts its result: notify fills `senders`, the payload calls `messages`.

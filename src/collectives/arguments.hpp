@@ -1,0 +1,92 @@
+#pragma once
+
+// Checks of a collective's arguments, and what ranks compare about them.
+
+#include <herald/collectives/untyped.hpp>
+#include <herald/detail/schedule.hpp>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace herald::collectives {
+
+using detail::buffers;
+using detail::schedule;
+
+inline bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+  constexpr std::less<> before;
+  return !a.empty() && !b.empty() && before(a.data(), b.data() + b.size()) &&
+         before(b.data(), a.data() + a.size());
+}
+
+/// One rank's arguments to one collective. The first fault that it finds is the one reported.
+class arguments {
+ public:
+  arguments(notifier& n, const char* operation, std::size_t element_size)
+      : notifier_{n}, element_size_{element_size}, terms_{operation, {{{"element size", element_size}}}} {}
+
+  arguments& root(int root) {
+    terms_.values[1] = {"root", static_cast<std::uint64_t>(root)};
+    if (root < 0 || root >= notifier_.size()) blame_root(root);
+    return *this;
+  }
+
+  /// The length that all ranks must share.
+  arguments& length(std::size_t bytes) {
+    terms_.values[2] = {"length", bytes / element_size_};
+    return *this;
+  }
+
+  /// Requires that the buffer called `name` hold exactly `needed` bytes.
+  arguments& require(const char* name, std::size_t bytes, std::size_t needed) {
+    if (bytes != needed) blame_length(name, bytes, needed);
+    return *this;
+  }
+
+  /// Requires that `in` and `out` be of one length, which all ranks share.
+  arguments& equal_lengths(const buffers& data) {
+    return length(data.in.size()).require("out", data.out.size(), data.in.size());
+  }
+
+  void blame(const std::string& cause);
+
+  /// Begins the operation. After a fault it throws, as the other ranks'
+  /// first step will.
+  schedule begin() const {
+    if (!fault_.empty()) schedule{notifier_, terms_, fault_}.step();
+    return {notifier_, terms_};
+  }
+
+  const detail::terms& terms() const { return terms_; }
+  const std::string& fault() const { return fault_; }
+
+ private:
+  void blame_root(int root);
+  void blame_length(const char* name, std::size_t bytes, std::size_t needed);
+
+  notifier& notifier_;
+  std::size_t element_size_;
+  detail::terms terms_;
+  std::string fault_;
+};
+
+/// An input that stays intact while `out` is written: a copy, if the two overlap.
+class stable_input {
+ public:
+  /// `in_place` says that they overlap in the one way that the caller's schedule allows for.
+  stable_input(const buffers& data, bool in_place) : data_{data.in.data()} {
+    if (in_place || !overlap(data.in, data.out)) return;
+    copy_.assign(data.in.begin(), data.in.end());
+    data_ = copy_.data();
+  }
+  explicit stable_input(const buffers& data) : stable_input{data, data.in.data() == data.out.data()} {}
+
+  const std::byte* data() const { return data_; }
+
+ private:
+  std::vector<std::byte> copy_;
+  const std::byte* data_;
+};
+
+}  // namespace herald::collectives

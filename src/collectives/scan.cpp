@@ -1,0 +1,171 @@
+// Scans, after Sklansky: at each level a prefix takes in the totals of the sibling groups to its left. That
+// makes rank r's result the very tree that reduces ranks 0 to r, bit for bit.
+//
+// The holders of a level-1 group, here a cell, do the work for all its ranks. They compute the prefixes
+// within the cell, swap totals with the cells that lie alike in sibling groups, and hand each rank its row.
+
+#include "collectives/arguments.hpp"
+#include "collectives/folder.hpp"
+
+#include <array>
+
+namespace herald {
+
+using namespace collectives;
+
+namespace {
+
+enum class reach { inclusive, exclusive };
+
+// One step, for short vectors: each rank folds the inputs of those before it.
+void scan_directly(schedule& steps, folder& arithmetic, reach kind, const holding& mine, std::byte* out) {
+  const std::size_t bytes = mine.where.size();
+  for (int peer = steps.rank() + 1; peer < steps.size(); ++peer) {
+    send_pieces(steps, mine, holders::alone(peer, bytes));
+  }
+  const int sources = steps.rank() + (kind == reach::inclusive ? 1 : 0);
+  for (int peer = 0; peer < sources; ++peer) arithmetic.expect(holders::alone(peer, bytes), mine.where, mine);
+  const operand_list operands = arithmetic.step();
+  arithmetic.fold({operands.data(), operands.size()}, bytes, out);
+}
+
+// One round of a scan by cells. Row i of the workspace becomes this rank's slice of the result of the cell's
+// rank i. One more row holds the total of the group reached so far.
+class cell_scan {
+ public:
+  cell_scan(schedule& steps, const plan& chosen, folder& arithmetic, reach kind, std::size_t bytes)
+      : steps_{steps},
+        plan_{chosen},
+        folder_{arithmetic},
+        shift_{kind == reach::exclusive ? 1 : 0},
+        cell_{chosen.groups.group_of(steps.rank(), 1)},
+        holders_{chosen.slices.among(cell_, bytes)},
+        slice_{holders_.held_by(steps.rank())},
+        first_row_{shift_} {}
+
+  static std::size_t workspace_bytes(const schedule& steps, const plan& chosen, std::size_t bytes) {
+    const group cell = chosen.groups.group_of(steps.rank(), 1);
+    // A shorter last round has fewer holders, whose slices may be longer.
+    const std::size_t longest =
+        std::max(chosen.slices.among(cell, chosen.round_bytes).slice,
+                 bytes == 0 ? 0 : chosen.slices.among(cell, bytes % chosen.round_bytes).slice);
+    return (cell.size + 1) * longest;
+  }
+
+  void run(const std::byte* in, std::byte* out) {
+    scan_cell({in, {0, holders_.bytes}});
+    for (int level = 2; level <= plan_.groups.height(); ++level) join_siblings(level);
+    hand_out(out);
+  }
+
+ private:
+  std::byte* row(int i) const { return folder_.workspace() + i * slice_.size(); }
+  std::byte* total() const { return row(cell_.size); }
+
+  void scan_cell(const holding& input) {
+    send_pieces(steps_, input, holders_);
+    for (int peer = cell_.first; peer < cell_.end(); ++peer) {
+      folder_.expect(holders::alone(peer, holders_.bytes), slice_, input);
+    }
+    operand_list prefixes = folder_.step();
+    if (slice_.empty()) return;
+
+    // In an exclusive scan the last prefix falls on the total's row, and only other cells need it.
+    const bool needs_total = cell_.end() < steps_.size();
+    const int count = cell_.size - (needs_total ? 0 : shift_);
+    prefixes[0] = copy_bytes({prefixes[0], slice_.size()}, row(shift_)).data();
+    for (int span = 1; span < count; span *= 2) {
+      for (int i = span; i < count; i = (i + 1) | span) {
+        const std::array pair{prefixes[(i & -span) - 1], prefixes[i]};
+        folder_.fold(pair, slice_.size(), row(i + shift_));
+        prefixes[i] = row(i + shift_);
+      }
+    }
+    if (needs_total) copy_bytes({prefixes.back(), slice_.size()}, total());
+  }
+
+  void join_siblings(int level) {
+    const int rank = steps_.rank();
+    const group own = plan_.groups.group_of(rank, level - 1);
+    const bool needs_total = plan_.groups.group_of(rank, level).end() < steps_.size();
+    const holding mine{total(), slice_};
+
+    std::size_t on_the_left = 0;
+    plan_.groups.for_each_child(rank, level, [&](group sibling) {
+      const int alike = sibling.first + (cell_.first - own.first);
+      if (alike >= sibling.end()) return;
+      const holders partner = plan_.slices.among(plan_.groups.group_of(alike, 1), holders_.bytes);
+      if (sibling.first > own.first || needs_total) send_pieces(steps_, mine, partner);
+      if (sibling.first < own.first || needs_total) folder_.expect(partner, slice_, mine);
+      if (sibling.first < own.first) ++on_the_left;
+    });
+    operand_list totals = folder_.step();
+    if (slice_.empty()) return;
+
+    if (needs_total) folder_.fold({totals.data(), totals.size()}, slice_.size(), total());
+    if (on_the_left == 0) return;
+    totals.resize(on_the_left + 1);
+    for (int i = 0; i < cell_.size; ++i) {
+      totals.back() = row(i);
+      folder_.fold({totals.data(), on_the_left + (i >= first_row_ ? 1 : 0)}, slice_.size(), row(i));
+    }
+    first_row_ = 0;
+  }
+
+  void hand_out(std::byte* out) {
+    const int rank = steps_.rank();
+    for (int i = first_row_; i < cell_.size; ++i) {
+      send_pieces(steps_, {row(i), slice_}, holders::alone(cell_.first + i, holders_.bytes));
+    }
+    const extent wanted{0, rank >= shift_ ? holders_.bytes : 0};
+    collect(steps_, {row(rank - cell_.first), slice_}, holders_, wanted, out);
+  }
+
+  schedule& steps_;
+  const plan& plan_;
+  folder& folder_;
+  int shift_;  // The prefix that ends with the cell's rank i belongs in row i + shift_.
+  group cell_;
+  holders holders_;
+  extent slice_;
+  int first_row_;  // Row 0 of an exclusive scan is blank until a sibling on the left fills it.
+};
+
+void run_scan(const arguments& given, reach kind, const buffers& data, const detail::combiner& op) {
+  schedule steps = given.begin();
+  const stable_input in{data};
+  const std::size_t bytes = data.in.size();
+  const plan chosen = plan_scan(steps, bytes, data.element_size);
+  folder arithmetic{steps, op, chosen,
+                    chosen.exchange ? 0 : cell_scan::workspace_bytes(steps, chosen, bytes)};
+
+  in_rounds(bytes, chosen.round_bytes, [&](extent round) {
+    const std::byte* const source = in.data() + round.begin;
+    std::byte* const target = data.out.data() + round.begin;
+    if (chosen.exchange) {
+      scan_directly(steps, arithmetic, kind, {source, {0, round.size()}}, target);
+    } else {
+      cell_scan{steps, chosen, arithmetic, kind, round.size()}.run(source, target);
+    }
+  });
+}
+
+}  // namespace
+
+void detail::scan(notifier& n, const buffers& data, const combiner& op) {
+  run_scan(arguments{n, "scan", data.element_size}.equal_lengths(data), reach::inclusive, data, op);
+}
+
+void detail::exscan(notifier& n, const buffers& data, const combiner& op) {
+  run_scan(arguments{n, "exscan", data.element_size}.equal_lengths(data), reach::exclusive, data, op);
+}
+
+bool detail::scan_array(notifier& n, const buffers& array, const buffers& totals, const combiner& op) {
+  run_scan(arguments{n, "scan_array", array.element_size}.require("out", array.out.size(), array.in.size()),
+           reach::exclusive, totals, op);
+  if (!overlap(array.in, array.out)) return false;
+  copy_bytes(array.in, array.out.data());
+  return true;
+}
+
+}  // namespace herald

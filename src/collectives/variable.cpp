@@ -1,0 +1,115 @@
+// Collectives whose blocks differ in length. Three are a single payload call, whose records bring the
+// lengths. Allgatherv gathers the lengths first, so that its data can descend a tree like any allgather's.
+
+#include "collectives/arguments.hpp"
+#include "collectives/transfer.hpp"
+
+#include <array>
+#include <numeric>
+
+namespace herald {
+
+using namespace collectives;
+
+namespace {
+
+std::span<const int> all_ranks(const notifier& n) {
+  thread_local std::vector<int> ranks;
+  if (std::ssize(ranks) < n.size()) {
+    ranks.resize(n.size());
+    std::iota(ranks.begin(), ranks.end(), 0);
+  }
+  return std::span{ranks}.first(n.size());
+}
+
+void run_as(notifier& n, const arguments& given, detail::call input, detail::raw_inbox& out) {
+  input.agreed = &given.terms();
+  input.fault = given.fault();
+  n.run(input, {.messages = &out});
+}
+
+// Like `holders`, for a vector of which rank r holds the elements offsets[r] up to offsets[r + 1].
+struct uneven_holders {
+  std::span<const std::size_t> offsets;
+  std::size_t element_size;
+
+  extent held_by(int rank) const { return {offsets[rank] * element_size, offsets[rank + 1] * element_size}; }
+
+  template <class Visit>
+  void for_each(extent wanted, Visit visit) const {
+    if (wanted.empty()) return;
+    for (int rank = 0; rank + 1 < std::ssize(offsets); ++rank) {
+      if (const extent piece = wanted.within(held_by(rank)); !piece.empty()) visit(rank, piece);
+    }
+  }
+};
+
+// A block's length, and the block itself if it is short, which spares the second gathering.
+struct preview {
+  std::size_t bytes;
+  std::array<std::byte, 56> data;
+
+  bool complete() const { return bytes <= data.size(); }
+};
+
+std::span<const preview> gather_previews(schedule& steps, std::span<const std::byte> block) {
+  preview mine{block.size(), {}};
+  if (mine.complete()) copy_bytes(block, mine.data.data());
+  const std::span<std::byte> all = steps.scratch(steps.size() * sizeof mine);
+  spread_inputs(steps, reinterpret_cast<const std::byte*>(&mine), holders{0, 1, sizeof mine, all.size()},
+                all);
+  return {reinterpret_cast<const preview*>(all.data()), all.size() / sizeof mine};
+}
+
+}  // namespace
+
+void detail::scatterv(notifier& n, const call& input, int root, raw_inbox& out) {
+  call dealt = input;
+  if (n.rank() == root) {
+    dealt.receivers = all_ranks(n);
+  } else {
+    dealt.values = {};
+    dealt.offsets = {};
+  }
+  run_as(n, arguments{n, "scatterv", input.element_size}.root(root), dealt, out);
+}
+
+void detail::gatherv(notifier& n, const call& input, int root, raw_inbox& out) {
+  const std::array<std::size_t, 2> offsets{0, input.values.size() / input.element_size};
+  call block = input;
+  block.receivers = {&root, 1};
+  block.offsets = offsets;
+  run_as(n, arguments{n, "gatherv", input.element_size}.root(root), block, out);
+}
+
+void detail::alltoallv(notifier& n, const call& input, raw_inbox& out) {
+  call blocks = input;
+  blocks.receivers = all_ranks(n);
+  run_as(n, arguments{n, "alltoallv", input.element_size}, blocks, out);
+}
+
+void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) {
+  schedule steps = arguments{n, "allgatherv", input.element_size}.begin();
+  const std::span<const preview> previews = gather_previews(steps, input.values);
+  std::size_t total = 0;
+  for (const preview& block : previews) total += block.bytes;
+
+  raw_inbox input_memory;
+  if (overlap(input.values, out.memory())) out.swap(input_memory);
+  out.reset(previews.size(), total, input.alignment);
+  const std::span<std::size_t> offsets = out.offsets();
+  offsets[0] = 0;
+  for (int rank = 0; rank < steps.size(); ++rank) {
+    out.senders()[rank] = rank;
+    offsets[rank + 1] = offsets[rank] + previews[rank].bytes / input.element_size;
+  }
+
+  if (!std::ranges::all_of(previews, &preview::complete)) {
+    return spread_inputs(steps, input.values.data(), uneven_holders{offsets, input.element_size},
+                         out.values());
+  }
+  std::byte* place = out.values().data();
+  for (const preview& block : previews) place += copy_bytes({block.data.data(), block.bytes}, place).size();
+}
+
+}  // namespace herald
