@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cctype>
 #include <cmath>
 
@@ -17,6 +18,11 @@ namespace {
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 }  // namespace
+
+bool is_spreadsheet_error(std::string_view text) {
+  return std::ranges::any_of(std::array{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"},
+                             [&](const char* name) { return text.starts_with(name); });
+}
 
 std::string_view fields::next_cell() {
   const std::size_t closing_quote = rest_.front() == '"' ? rest_.find('"', 1) : 0;

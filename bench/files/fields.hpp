@@ -24,7 +24,9 @@ struct bad_line : std::runtime_error {
 constexpr std::uint64_t largest_number = std::numeric_limits<std::uint64_t>::max() - 1;
 
 inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
-inline bool opens_comment(char c) { return c == '%' || c == '#'; }
+
+/// Begins with #N/A, #DIV/0! or the like, which must not pass for a comment.
+bool is_spreadsheet_error(std::string_view text);
 
 /// Removes the first line from `text`, and returns it without its ending or the blanks around it.
 inline std::string_view take_line(std::string_view& text) {
@@ -35,13 +37,15 @@ inline std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-inline bool is_comment(std::string_view line) { return !line.empty() && opens_comment(line.front()); }
+inline bool is_comment(std::string_view line) {
+  return line.starts_with('%') || (line.starts_with('#') && !is_spreadsheet_error(line));
+}
 
 /// Neither a comment nor empty; a spreadsheet writes an empty row as bare separators.
 inline bool has_data(std::string_view line) {
   const auto first =
       std::ranges::find_if(line, [](char c) { return !is_blank(c) && c != ',' && c != ';' && c != '"'; });
-  return first != line.end() && !opens_comment(*first);
+  return first != line.end() && !is_comment({first, line.end()});
 }
 
 /// A line's fields from left to right, up to any trailing comment.
@@ -50,7 +54,7 @@ class fields {
   /// A blank as the separator stands for any run of spaces and tabs.
   explicit fields(std::string_view line, char separator = ' ') : rest_{line}, separator_{separator} {}
 
-  bool done() const { return rest_.empty() || opens_comment(rest_.front()); }
+  bool done() const { return rest_.empty() || is_comment(rest_); }
 
   /// The next field without its quotes; empty past the end.
   std::string_view next() {

@@ -164,6 +164,8 @@ TEST_CASE("bad edge lists") {
   check_refused("a.csv", "id,weight,src,dst\n1,2,x,3\n", ":2: the source 'x'");
   check_refused("a.csv", "id,source,sink\n1,2,3\n", ":2: cannot tell which of 'id,source,sink' hold the ids");
   check_refused("a.tsv", "id\tsrc\tdst\tw\n1\t2\t3\t4\n\t2\t3\t4\n", ":3: expected 4 fields");
+  check_refused("a.csv", "0,1\n#N/A,2\n", ":2: the source '#N/A' is not a whole number");
+  check_refused("a.csv", "#DIV/0!,2\n0,1\n", ":1: '#DIV/0!,2' is no edge");
   check_refused("a.txt", "-1 1\n", ":1: the source '-1' is negative");
   check_refused("a.txt", "0 1\n2\n", ":2: the target is missing");
   check_refused("a.csv", "0,1,5\n2,,5\n", ":2: the target is missing");
