@@ -33,7 +33,7 @@ class rsx final : public census_router {
     // Windows made at once on both halves of a split can end up in the same memory, so each is signed.
     int signature = 0;
     check(MPI_Comm_rank(MPI_COMM_WORLD, &signature), "MPI_Comm_rank");
-    const std::array<int, window_words> initial{0, 0, signature};
+    const std::array<int, window_words> initial{0, 0, 0, signature};
     std::ranges::copy(initial, words);
     check(MPI_Win_sync(window_), "MPI_Win_sync");
     check(MPI_Barrier(ranks.link.comm), "MPI_Barrier");
@@ -51,7 +51,8 @@ class rsx final : public census_router {
   }
 
  private:
-  static constexpr int window_words = 3;
+  // MPICH 4.0 misplaces a node's windows unless their size is a multiple of 16 bytes.
+  static constexpr int window_words = 4;
 
   task count(post& call, std::size_t& expected) override {
     return window_ != MPI_WIN_NULL ? count_remotely(call, expected) : census_router::count(call, expected);
