@@ -97,6 +97,8 @@ TEST_CASE("rsx runs as pcx on every rank when one gets no window") {
   herald::notifier n{comm, herald::algo::rsx{}};
   CHECK(delivers_a_few_rounds(n));
   CHECK(n.description().find("as pcx") != std::string::npos);
+  // The refusal was staged: every rank does have the window, and MPICH aborts at the end if one is left.
+  if (mpi->latest_window != MPI_WIN_NULL) MPI_Win_free(&mpi->latest_window);
 }
 
 TEST_CASE("rsx works where MPI_Win_create is known to fail") {

@@ -1,7 +1,5 @@
 #include "mpi_probe.hpp"
 
-#include <mpi.h>
-
 #include <algorithm>
 
 namespace {
@@ -22,6 +20,7 @@ int note_communicator(int status, const MPI_Comm* made) {
 
 int note_window(int status, MPI_Comm comm, MPI_Win* made) {
   if (status != MPI_SUCCESS) return status;
+  record.latest_window = *made;
   if (!record.refuse_windows) {
     ++record.windows;
     return status;

@@ -2,6 +2,8 @@
 
 // Watches and bends MPI through its profiling interface. Not for use from several threads.
 
+#include <mpi.h>
+
 #include <climits>
 #include <cstddef>
 
@@ -13,9 +15,10 @@ struct mpi_record {
 
   int largest_tag = 0;
   std::size_t longest_send = 0;
-  int library_collectives = 0;  ///< Non-blocking barriers and reductions.
-  int communicators = 0;        ///< Made and not yet freed,
-  int windows = 0;              ///< and likewise.
+  int library_collectives = 0;           ///< Non-blocking barriers and reductions.
+  int communicators = 0;                 ///< Made and not yet freed,
+  int windows = 0;                       ///< and likewise.
+  MPI_Win latest_window = MPI_WIN_NULL;  ///< Even if it was refused.
 };
 
 /// Starts a blank record, which lasts as long as this object.
