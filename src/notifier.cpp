@@ -20,6 +20,8 @@ detail::raw_pending notifier::start(const detail::call& input, bool copy_input) 
   return detail::raw_pending{state_->home->start(state_, input, copy_input)};
 }
 
+std::uint64_t notifier::call_number() const { return state_->home->core()->link.round; }
+
 MPI_Comm notifier::comm() const { return state_->home->user_comm; }
 int notifier::rank() const { return state_->home->rank; }
 int notifier::size() const { return state_->home->size; }

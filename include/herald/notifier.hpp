@@ -128,6 +128,8 @@ class HERALD_API notifier {
   /// The untyped calls, for layers above the notifier.
   void run(const detail::call& input, detail::result out);
   detail::raw_pending start(const detail::call& input, bool copy_input);
+  /// Right after a blocking call: a number for it, the same on every rank.
+  std::uint64_t call_number() const;
 
  private:
   friend class detail::schedule;
