@@ -42,6 +42,7 @@ subdir('include')
 subdir('src')
 if with_programs
   subdir('src/harness')
+  subdir('src/p4est')
   subdir('bench')
 endif
 if not simulated

@@ -6,6 +6,7 @@
 #include <herald/error.hpp>
 #include <herald/version.hpp>
 
+#include "layers/layers.hpp"
 #include "options/collectives.hpp"
 #include "options/common.hpp"
 #include "options/exchange.hpp"
@@ -28,6 +29,23 @@ void add_report(CLI::App& app, command& chosen) {
       ->required();
   sub.add_option("-o,--output", settings.output, "The page to write")->type_name("FILE");
   sub.footer("Example: herald report 2.json 8.json 32.json -o scaling.html");
+}
+
+void add_layers(CLI::App& app, command& chosen) {
+  CLI::App& sub =
+      *app.add_subcommand("layers", "Time routes, the directory and the other ways to make a call");
+  auto& settings = settings_of<layers_settings>(sub, chosen);
+  sub.add_option("--benchmarks", settings.benchmarks, "Which to run")
+      ->delimiter(',')
+      ->check(CLI::IsMember(layer_names()));
+  sub.add_option("--items", settings.items, "Items on each rank")
+      ->delimiter(',')
+      ->check(CLI::Range(0, 10'000'000));
+  sub.add_option("--repetitions", settings.repetitions, "Timed batches of each contender")
+      ->check(CLI::Range(1, 100'000));
+  sub.add_option("--seed", settings.seed, "For the random inputs");
+  add_output_options(sub, settings.output);
+  sub.footer("Example: mpirun -n 8 herald layers --benchmarks route,directory --items 100,100000");
 }
 
 void add_sections(CLI::App& app, command& chosen) {
@@ -61,6 +79,7 @@ Exit status: 0 all agree, 1 a mismatch, hang or slowdown, 2 bad usage or input.)
   add_collectives(app, chosen);
   add_tune(app, chosen);
   add_report(app, chosen);
+  add_layers(app, chosen);
   add_sections(app, chosen);
 
   try {

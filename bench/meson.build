@@ -18,6 +18,7 @@ subdir('peers')
 subdir('exchange')
 subdir('collectives')
 subdir('report')
+subdir('layers')
 subdir('sections')
 
 herald_program = executable('herald', 'main.cpp', 'command_line.cpp',

@@ -4,12 +4,16 @@
 
 #include <herald/algorithm.hpp>
 #include <herald/collectives.hpp>
+#include <herald/directory.hpp>
 #include <herald/error.hpp>
+#include <herald/graph.hpp>
 #include <herald/inbox.hpp>
 #include <herald/notifier.hpp>
 #include <herald/one_shot.hpp>
 #include <herald/outbox.hpp>
 #include <herald/pending.hpp>
+#include <herald/request_reply.hpp>
+#include <herald/route.hpp>
 #include <herald/sections.hpp>
 #include <herald/tuning.hpp>
 #include <herald/version.hpp>

@@ -1,4 +1,12 @@
 herald_sources += files(
+  'c_api.cpp',
+  'directory.cpp',
+  'graph.cpp',
+  'grouping.cpp',
+  'id_table.cpp',
   'outbox.cpp',
+  'request_reply.cpp',
+  'route.cpp',
   'sections.cpp',
+  'transfer.cpp',
 )

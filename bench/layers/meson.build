@@ -1,0 +1,15 @@
+# Debian's Zoltan has no pkg-config file, and keeps its headers with Trilinos'.
+zoltan_include = '/usr/include/trilinos'
+zoltan_lib = cpp.find_library('trilinos_zoltan', has_headers: zoltan_include / 'zoltan_types.h',
+  header_dependencies: mpi_dep, required: peers_option)
+zoltan_dep = []
+if zoltan_lib.found()
+  zoltan_dep = declare_dependency(
+    dependencies: zoltan_lib,
+    compile_args: ['-DHERALD_HAVE_ZOLTAN', '-isystem', zoltan_include])
+endif
+
+subcommand_deps += declare_dependency(
+  link_with: static_library('layers', 'directory.cpp', 'forms.cpp', 'layers.cpp', 'route.cpp', 'search.cpp',
+    include_directories: include_directories('../../examples'),
+    dependencies: [output_dep, zoltan_dep]))

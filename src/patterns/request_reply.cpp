@@ -1,0 +1,72 @@
+#include <herald/request_reply.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+
+namespace herald::detail {
+
+namespace {
+
+/// Takes part in the way back only to make it fail on every rank, then rethrows what the handler threw.
+[[noreturn]] void spread(const std::exception_ptr& failure, notifier& n, call replies) {
+  std::string cause = "its request handler threw";
+  try {
+    std::rethrow_exception(failure);
+  } catch (const std::exception& thrown) {
+    cause += std::string{": "} + thrown.what();
+  } catch (...) {
+    cause += " something other than a std::exception";
+  }
+
+  replies.fault = cause;
+  try {
+    raw_inbox unused;
+    n.run(replies, {.messages = &unused});
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): the handler's own exception says more.
+  }
+  std::rethrow_exception(failure);
+}
+
+}  // namespace
+
+void reply_path::deliver(notifier& n, std::span<const int> asked, call replies,
+                         const std::exception_ptr& failure, raw_inbox& out) {
+  // Replies arrive by sender, then as each was asked. That is request order if `asked` ascends.
+  const bool in_order = std::ranges::is_sorted(asked);
+  repliers_.assign(asked.begin(), asked.end());
+  if (!in_order) std::ranges::sort(repliers_);
+  repliers_.erase(std::unique(repliers_.begin(), repliers_.end()), repliers_.end());
+  const std::span<const int> known_senders = repliers_;
+  replies.known_senders = &known_senders;
+  const terms agreed{"request_reply", {{{"element size of the replies", replies.element_size}}}};
+  replies.agreed = &agreed;
+
+  if (failure) spread(failure, n, replies);
+  n.run(replies, {.messages = in_order ? &out : &by_sender_});
+  if (in_order) return;
+
+  // Now order_[k].second is the request that the k-th arrival answers.
+  order_.clear();
+  for (std::size_t i = 0; i < asked.size(); ++i) order_.emplace_back(asked[i], i);
+  std::ranges::sort(order_);
+
+  out.reset(order_.size(), by_sender_.values().size(), replies.alignment);
+  const std::span<const std::size_t> from = by_sender_.offsets();
+  const std::span<std::size_t> to = out.offsets();
+  to[0] = 0;
+  for (std::size_t k = 0; k < order_.size(); ++k) {
+    const auto [replier, request] = order_[k];
+    out.senders()[request] = replier;
+    to[request + 1] = from[k + 1] - from[k];
+  }
+  std::partial_sum(to.begin(), to.end(), to.begin());
+
+  const std::size_t size = replies.element_size;
+  for (std::size_t k = 0; k < order_.size(); ++k) {
+    std::copy_n(by_sender_.values().data() + from[k] * size, (from[k + 1] - from[k]) * size,
+                out.values().data() + to[order_[k].second] * size);
+  }
+}
+
+}  // namespace herald::detail

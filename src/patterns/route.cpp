@@ -1,0 +1,186 @@
+#include <herald/detail/schedule.hpp>
+#include <herald/route.hpp>
+
+#include "patterns/grouping.hpp"
+#include "patterns/transfer.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <string>
+
+namespace herald {
+
+using detail::grouping;
+using std::to_string;
+
+namespace {
+
+bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+  const std::less<const std::byte*> before;
+  return before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size());
+}
+
+std::string owners_fault(std::span<const int> owners, int ranks) {
+  const auto bad = std::ranges::find_if(
+      owners, [ranks](int owner) { return owner != route::drop && (owner < 0 || owner >= ranks); });
+  if (bad == owners.end()) return {};
+  return "owner " + to_string(*bad) + " of item " + to_string(bad - owners.begin()) +
+         " is out of range for " + to_string(ranks) + " ranks";
+}
+
+std::string width_fault(const detail::call& input, std::size_t items, std::size_t results,
+                        const detail::output& out) {
+  const std::size_t values = input.values.size() / input.element_size;
+  const std::size_t most_values = std::numeric_limits<std::ptrdiff_t>::max() / input.element_size;
+  if (input.width > most_values / std::max({items, results, std::size_t{1}})) {
+    return "width " + to_string(input.width) + " is too large";
+  }
+  if (values != items * input.width) {
+    return to_string(values) + " values do not make " + to_string(items) + " items of width " +
+           to_string(input.width);
+  }
+  if (out.resize == nullptr && out.memory.size() != results * input.width * input.element_size) {
+    return "the result has room for " + to_string(out.memory.size() / input.element_size) + " values, not " +
+           to_string(results * input.width);
+  }
+  return {};
+}
+
+std::string offsets_fault(const detail::call& input, std::size_t items) {
+  const std::span<const std::size_t> offsets = input.offsets;
+  if (items == 0 && offsets.empty() && input.values.empty()) return {};
+  if (offsets.size() != items + 1) {
+    return to_string(items) + " items need " + to_string(items + 1) + " offsets, not " +
+           to_string(offsets.size());
+  }
+  const std::size_t values = input.values.size() / input.element_size;
+  if (offsets.front() == 0 && offsets.back() == values && std::ranges::is_sorted(offsets)) return {};
+  return "offsets must ascend from 0 to the length of values, " + to_string(values);
+}
+
+}  // namespace
+
+struct route::plan {
+  notifier n;
+  std::uint64_t number = 0;  // Tells routes apart, in case ranks use different ones in one call.
+  grouping owners;
+  std::vector<int> receivers;
+  detail::raw_inbox counts;  // Its offsets are rewritten to count items.
+  std::vector<std::size_t> lengths;
+  std::vector<std::size_t> result_lengths;
+
+  std::size_t arrivals() const { return counts.offsets().back(); }
+  std::size_t inputs(direction way) const { return way == direction::forward ? owners.size() : arrivals(); }
+  std::size_t results(direction way) const { return way == direction::forward ? arrivals() : owners.size(); }
+
+  detail::terms terms_of(const char* operation, const detail::call& input) const {
+    return {operation, {{{"element size", input.element_size}, {"width", input.width}, {"route", number}}}};
+  }
+
+  void transfer(detail::schedule& steps, direction way, detail::item_array<const std::byte> in,
+                detail::item_array<std::byte> out) {
+    const auto send = way == direction::forward ? detail::send_forward : detail::send_back;
+    send(steps, owners, {counts.senders(), counts.offsets()}, in, out);
+  }
+
+  void name_senders(direction way, std::span<int> senders) const {
+    if (way == direction::reverse) return owners.list_owners(senders, drop);
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      std::fill(senders.begin() + counts.offsets()[i], senders.begin() + counts.offsets()[i + 1],
+                counts.senders()[i]);
+    }
+  }
+};
+
+route::route(const notifier& n, std::span<const int> owners) : plan_{std::make_shared<plan>(plan{n})} {
+  plan& p = *plan_;
+  p.owners.assign(owners, n.size());
+
+  std::string fault;
+  p.receivers.reserve(p.owners.groups().size());
+  p.lengths.reserve(p.owners.groups().size());
+  for (const grouping::group& g : p.owners.groups()) {
+    if (g.owner == grouping::nobody) {
+      fault = owners_fault(owners, n.size());
+    } else {
+      p.receivers.push_back(g.owner);
+      p.lengths.push_back(g.count);
+    }
+  }
+
+  detail::call announcement = detail::payload_call(p.receivers, p.lengths, 1);
+  announcement.fault = fault;
+  constexpr detail::terms agreed{"route"};
+  announcement.agreed = &agreed;
+  p.n.run(announcement, {.messages = &p.counts});
+  p.number = n.call_number();
+  const auto* counts = reinterpret_cast<const std::size_t*>(p.counts.values().data());
+  std::partial_sum(counts, counts + p.counts.size(), p.counts.offsets().begin() + 1);
+}
+
+void route::move(direction way, const detail::call& input, const detail::output& out) const {
+  plan& p = *plan_;
+  const std::size_t values = p.results(way) * input.width;
+  const auto size_result = [&] {
+    return out.resize != nullptr ? out.resize(out.vector, values) : out.memory;
+  };
+
+  // An aliased input must survive a failed call, so the result then waits elsewhere.
+  const bool aliased = overlap(input.values, out.memory);
+  std::vector<std::byte> waiting;
+  std::span<std::byte> result;
+  std::string fault = width_fault(input, p.inputs(way), p.results(way), out);
+  try {
+    if (fault.empty() && aliased) waiting.resize(values * input.element_size);
+    if (fault.empty()) result = aliased ? waiting : size_result();
+  } catch (const std::bad_alloc&) {
+    fault = "no memory for a result of " + to_string(values) + " values";
+  }
+
+  const char* operation = way == direction::forward ? "route::forward" : "route::reverse";
+  detail::schedule steps{p.n, p.terms_of(operation, input), fault};
+  if (!fault.empty()) steps.step();  // Throws.
+
+  const detail::item_layout layout{input.width * input.element_size};
+  p.transfer(steps, way, {input.values.data(), layout}, {result.data(), layout});
+  if (aliased) std::ranges::copy(waiting, size_result().begin());
+}
+
+void route::move(direction way, const detail::call& input, detail::raw_inbox& out) const {
+  plan& p = *plan_;
+  const std::string fault = offsets_fault(input, p.inputs(way));
+  const char* operation = way == direction::forward ? "route::forwardv" : "route::reversev";
+  detail::schedule steps{p.n, p.terms_of(operation, input), fault};
+  if (!fault.empty()) steps.step();  // Throws.
+
+  // The lengths go first, as items of their own.
+  p.lengths.resize(p.inputs(way));
+  p.result_lengths.resize(p.results(way));
+  for (std::size_t i = 0; i < p.lengths.size(); ++i) p.lengths[i] = input.offsets[i + 1] - input.offsets[i];
+  const detail::item_layout one_length{sizeof(std::size_t)};
+  p.transfer(steps, way, {detail::bytes_of(p.lengths).data(), one_length},
+             {detail::writable_bytes_of(p.result_lengths).data(), one_length});
+
+  const bool aliased =
+      overlap(input.values, out.memory()) || overlap(std::as_bytes(input.offsets), out.memory());
+  detail::raw_inbox waiting;
+  detail::raw_inbox& result = aliased ? waiting : out;
+  const std::size_t values = std::reduce(p.result_lengths.begin(), p.result_lengths.end());
+  result.reset(p.results(way), values * input.element_size, input.alignment);
+  result.offsets()[0] = 0;
+  std::partial_sum(p.result_lengths.begin(), p.result_lengths.end(), result.offsets().begin() + 1);
+  p.name_senders(way, result.senders());
+
+  p.transfer(steps, way, {input.values.data(), {input.element_size, input.offsets}},
+             {result.values().data(), {input.element_size, result.offsets()}});
+  if (aliased) out.swap(waiting);
+}
+
+std::size_t route::size() const { return plan_->owners.size(); }
+std::size_t route::arrivals() const { return plan_->arrivals(); }
+std::span<const int> route::receivers() const { return plan_->receivers; }
+std::span<const int> route::senders() const { return plan_->counts.senders(); }
+std::span<const std::size_t> route::arrival_offsets() const { return plan_->counts.offsets(); }
+
+}  // namespace herald

@@ -1,0 +1,75 @@
+// In both directions a rank's own items go straight from input to output, and the other groups of a
+// contiguous grouping travel from and to the caller's array.
+
+#include "patterns/transfer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace herald::detail {
+
+void send_forward(schedule& steps, grouping& owners, const arrivals& from, item_array<const std::byte> items,
+                  item_array<std::byte> arrived) {
+  std::byte* own = nullptr;
+  for (std::size_t i = 0; i < from.senders.size(); ++i) {
+    const std::span<std::byte> block = arrived.items(from.offsets[i], from.offsets[i + 1]);
+    if (from.senders[i] == steps.rank()) {
+      own = block.data();
+    } else {
+      steps.receive(from.senders[i], block);
+    }
+  }
+
+  owners.measure(items.layout);
+  const bool staged = !owners.contiguous();
+  std::byte* room = staged ? steps.scratch(items.layout.bytes(0, owners.size())).data() : nullptr;
+  for (const grouping::group& g : owners.groups()) {
+    owners.place(g, g.owner == steps.rank() ? own : room);
+    if (g.owner == steps.rank() || g.owner == grouping::nobody) continue;  // Nobody's group is the last.
+    steps.send(g.owner, staged ? std::span{std::exchange(room, room + g.bytes), g.bytes}
+                               : items.items(g.first, g.first + g.count));
+  }
+  owners.scatter(items.data, items.layout);
+  steps.step();
+}
+
+void send_back(schedule& steps, grouping& owners, const arrivals& from, item_array<const std::byte> answers,
+               item_array<std::byte> back) {
+  const std::byte* own = nullptr;
+  for (std::size_t i = 0; i < from.senders.size(); ++i) {
+    const std::span<const std::byte> block = answers.items(from.offsets[i], from.offsets[i + 1]);
+    if (from.senders[i] == steps.rank()) {
+      own = block.data();
+    } else {
+      steps.send(from.senders[i], block);
+    }
+  }
+
+  owners.measure(back.layout);
+  const bool staged = !owners.contiguous();
+  for (const grouping::group& g : owners.groups()) {
+    if (g.owner == steps.rank() || g.owner == grouping::nobody) continue;
+    if (staged) {
+      steps.borrow(g.owner, g.bytes);
+    } else {
+      steps.receive(g.owner, back.items(g.first, g.first + g.count));
+    }
+  }
+  steps.step();
+
+  auto borrowed = steps.borrowed().begin();
+  for (const grouping::group& g : owners.groups()) {
+    if (g.owner == steps.rank()) {
+      owners.place(g, own);
+    } else if (g.owner == grouping::nobody) {
+      const std::span<std::byte> zeros = steps.scratch(g.bytes);
+      std::ranges::fill(zeros, std::byte{});
+      owners.place(g, zeros.data());
+    } else {
+      owners.place(g, staged ? *borrowed++ : nullptr);
+    }
+  }
+  owners.gather(back.data, back.layout);
+}
+
+}  // namespace herald::detail
