@@ -9,14 +9,13 @@ notifier::notifier(MPI_Comm comm, const algorithm& choice, const options& settin
 
 void notifier::run(const detail::call& input, detail::result out) {
   detail::notifier_state& state = *state_;
-  const detail::stopwatch::lap timed{state.watch};
   detail::engine& core = state.home->acquire();
   detail::job work{&state, detail::terms_of(input)};
-  state.home->finish(work, detail::exchange(core, work, state.chosen(core), input, out));
+  state.home->run(work, [&] { return detail::exchange(core, work, state.chosen(core), input, out); });
 }
 
 detail::raw_pending notifier::start(const detail::call& input, bool copy_input) {
-  const detail::stopwatch::lap timed{state_->watch};
+  const detail::stopwatch::sampled_lap timed{state_->watch};
   return detail::raw_pending{state_->home->start(state_, input, copy_input)};
 }
 

@@ -15,7 +15,6 @@ operation& checked(operation* started) {
 std::string finish(operation* started, result out) {
   // The operation may hold the last reference to the notifier, and so to the context.
   const std::shared_ptr<notifier_state> owner = std::move(started->notifier);
-  const stopwatch::lap timed{owner->watch};
   return owner->home->wait(started, out);
 }
 

@@ -55,37 +55,36 @@ void copy_own_block(step_lists& lists) {
   fail(std::string{work.agreed.operation} + ": the blocks that arrived are not those that were expected");
 }
 
-task routed_step(engine& core, job& work, router& used, step_lists& lists, std::string_view fault) {
-  post& round = core.call;
-  const int rank = core.link.rank;
-  core.begin(work, hash_text(work.agreed.operation), fault);
-  core.departures.large.clear();
-  for (const auto& [peer, data, size] : lists.blocks.sends) {
-    if (peer < 0 || peer >= core.link.size) continue;  // Only a rank at fault lists such a peer.
-    const std::size_t sent = fault.empty() ? size : 0;
-    round.add(rank, peer, {.size = sent, .bytes = sent, .messages = 1}, data);
-  }
-
-  co_await used.route(round);
+task take_arrivals(engine& core, job& work, router& used, step_lists& lists) {
   const bool global = !work.owner->choice.trusted;
-  if (!core.conclude(global)) [[unlikely]] {
-    co_await core.refuse(work, used, global);
-    co_return;
-  }
+  if (!core.conclude(global)) [[unlikely]]
+    return core.refuse(work, used, global);
 
+  const post& round = core.call;
   const bool moving = round.agreed.has(verdict::bulk);
   auto next = round.incoming.begin();
-  take_blocks(lists, rank, moving, [&](int peer, std::size_t size) {
+  take_blocks(lists, core.link.rank, moving, [&](int peer, std::size_t size) {
     if (next == round.incoming.end() || next->label.from != peer || next->label.size != size)
       fail_schedule(work);
     const auto& [label, content] = *next++;
     return label.carried ? content : nullptr;
   });
   if (next != round.incoming.end()) fail_schedule(work);
-  if (moving) {
-    round.list_uncarried(lists.bulk);
-    co_await used.move(lists.bulk);
+  if (!moving) return {};
+  round.list_uncarried(lists.bulk);
+  return used.move(lists.bulk);
+}
+
+task routed_step(engine& core, job& work, router& used, step_lists& lists, std::string_view fault) {
+  core.begin(work, hash_text(work.agreed.operation), fault);
+  core.departures.large.clear();
+  for (const auto& [peer, data, size] : lists.blocks.sends) {
+    if (peer < 0 || peer >= core.link.size) continue;  // Only a rank at fault lists such a peer.
+    const std::size_t sent = fault.empty() ? size : 0;
+    core.call.add(core.link.rank, peer, {.size = sent, .bytes = sent, .messages = 1}, data);
   }
+  return then(used.route(core.call),
+              [&core, &work, &used, &lists] { return take_arrivals(core, work, used, lists); });
 }
 
 task known_step(router& used, step_lists& lists, int rank) {
@@ -137,7 +136,6 @@ void schedule::expect(int peer, std::byte* place, std::size_t bytes) {
 }
 
 void schedule::step(bool bundle) {
-  const stopwatch::lap timed{state_.watch};
   context& home = *state_.home;
   engine& core = *home.core();
   router& used = state_.chosen(core);
@@ -151,7 +149,9 @@ void schedule::step(bool bundle) {
   };
   const bool known = agreed_ && !bundle && state_.choice.name == "auto" && !routing_is_free(used.layout());
   job work{&state_, terms_};
-  home.finish(work, known ? known_step(used, lists, rank_) : routed_step(core, work, used, lists, fault_));
+  home.run(work, [&] {
+    return known ? known_step(used, lists, rank_) : routed_step(core, work, used, lists, fault_);
+  });
   copy_own_block(lists);
   lists.blocks.clear();
   agreed_ = true;

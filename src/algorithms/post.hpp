@@ -28,15 +28,10 @@ struct post {
   mailer mail;
 
   /// Lists a parcel. Receivers come in ascending order.
-  void add(int from, int to, record label, const std::byte* content) {
-    label.carried = true;
-    label.from = from;
-    label.to = label.via = to;
-    if (to == from) {
-      own = {label, content};
-      return;
-    }
-    outgoing.push_back({label, content});
+  [[gnu::always_inline]] void add(int from, int to, record label, const std::byte* content) {
+    parcel& item = to == from ? own.emplace() : outgoing.emplace_back();
+    item = {{label.size, label.bytes, label.messages, true, label.tabled, from, to, to}, content};
+    if (to == from) return;
     agreed.receivers = magnitude(outgoing.size());
     agreed.size = std::max(agreed.size, magnitude(label.bytes));
   }

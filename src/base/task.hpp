@@ -54,4 +54,18 @@ class [[nodiscard]] task {
   std::coroutine_handle<promise_type> frame_;
 };
 
+template <class Next>
+[[gnu::noinline]] task await_then(task first, Next next) {
+  co_await first;
+  task second = next();
+  co_await second;
+}
+
+/// Runs `first`, then the task that `next` returns. Unlike a coroutine it needs no frame unless `first` has
+/// to wait, which matters where a whole call takes a tenth of a microsecond.
+template <class Next>
+task then(task first, Next next) {
+  return first.done() ? next() : await_then(std::move(first), next);
+}
+
 }  // namespace herald::detail

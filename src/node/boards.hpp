@@ -62,10 +62,11 @@ class boards {
   }
 
   /// Parcels are pinned by ascending reader. Several may have the same content.
-  void pin(int reader, record label, const std::byte* content) {
-    label.from = content != nullptr ? static_cast<int>(content - body_) : 0;  // The board tells the sender.
-    label.via = reader;
-    std::memcpy(body_ + pinned_++ * sizeof(record), &label, sizeof label);
+  void pin(int reader, const record& label, const std::byte* content) {
+    record& pinned = reinterpret_cast<record*>(body_)[pinned_++];
+    pinned = label;
+    pinned.from = content != nullptr ? static_cast<int>(content - body_) : 0;  // The board tells the sender.
+    pinned.via = reader;
     readers_ |= bit_of(reader);
   }
 
@@ -74,7 +75,7 @@ class boards {
     header& head = header_of(rank_);
     head.count = static_cast<std::uint16_t>(pinned_);
     head.shelved = shelved_;
-    head.unfinished = unfinished;
+    head.unfinished = unfinished_ = unfinished;
     head.own = own;
     head.readers = readers_;
     // Release: publishes the board, and says that this rank has finished reading the step before.
@@ -100,25 +101,26 @@ class boards {
     return waiting_for::other_core;
   }
 
-  /// Once `all_published`: merges the verdicts, calls `take(parcel)` for each parcel pinned for this rank,
-  /// by ascending sender, and says whether any rank is unfinished. Contents last until the next `publish`.
+  /// Once `all_published`: merges the verdicts, calls `take(sender, label, content)` for each parcel pinned
+  /// for this rank, by ascending sender, and says whether any rank is unfinished. Contents last until the
+  /// next `publish`.
   template <class Take>
   bool read(verdict& agreed, Take take) const {
-    bool unfinished = false;
+    verdict all = agreed;
+    bool unfinished = unfinished_;
     for (int sender = 0; sender < size_; ++sender) {
+      if (sender == rank_ && (readers_ & bit_of(rank_)) == 0) continue;
       const header& head = header_of(sender);
-      agreed.merge(head.own);
+      all.merge(head.own);
       unfinished |= head.unfinished;
       if ((head.readers & bit_of(rank_)) == 0) continue;
 
       const std::byte* body = body_of(sender, head.shelved);
       const std::span labels{reinterpret_cast<const record*>(body), head.count};
       const auto found = std::ranges::lower_bound(labels, rank_, {}, &record::via);
-      if (found == labels.end() || found->via != rank_) continue;
-      parcel item{*found, body + found->from};
-      item.label.from = sender;
-      take(item);
+      if (found != labels.end() && found->via == rank_) take(sender, *found, body + found->from);
     }
+    agreed = all;
     return unfinished;
   }
 
@@ -154,9 +156,10 @@ class boards {
     return std::atomic_ref{reinterpret_cast<int*>(memory_ + cores_start(size_))[owner]};
   }
 
+  // A rank stays off its own board once published: reading it would pull the cache line back from a reader.
   // Acquire: pairs with `publish`, so that the board can be read, and the other one later overwritten.
   bool has_published(int owner) const {
-    return std::atomic_ref{header_of(owner).step}.load(std::memory_order_acquire) == step_;
+    return owner == rank_ || std::atomic_ref{header_of(owner).step}.load(std::memory_order_acquire) == step_;
   }
 
   std::byte* memory_;
@@ -170,6 +173,7 @@ class boards {
   std::size_t pinned_ = 0;
   std::uint64_t readers_ = 0;
   bool shelved_ = false;
+  bool unfinished_ = false;
 };
 
 }  // namespace herald::detail

@@ -45,14 +45,39 @@ void shared_stage::pin_parcels(std::span<parcel> outgoing, verdict& own, verdict
   }
 }
 
-task shared_stage::exchange(std::span<parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed,
-                            verdict::flag no_room) {
+[[gnu::noinline]] task shared_stage::wait_patiently() {
+  do {
+    co_await waiter_.pause(obstacle());
+  } while (!boards_.all_published());
+}
+
+// Ranks in step arrive within a few transfers of a cache line, which is not worth going to sleep for.
+task shared_stage::wait_for_all() {
+  constexpr int polls = 400;
+  if (boards_.all_published()) return {};
+  if (obstacle() == waiting_for::other_core) {
+    for (int poll = 0; poll < polls; ++poll) {
+      if (boards_.all_published()) return {};
+    }
+  }
+  return wait_patiently();
+}
+
+[[gnu::flatten]] task shared_stage::exchange(std::span<parcel> outgoing, std::vector<parcel>& incoming,
+                                             verdict& agreed, verdict::flag no_room) {
   waiter_.stage();
   pin_parcels(outgoing, agreed, no_room);
   boards_.publish(agreed, false);
-  while (!boards_.all_published()) co_await pause();
-  waiter_.stage();
-  boards_.read(agreed, [&](const parcel& item) { incoming.push_back(item); });
+  return then(wait_for_all(), [this, &incoming, &agreed] {
+    waiter_.stage();
+    boards_.read(agreed, [&](int sender, const record& label, const std::byte* content) {
+      parcel& item = incoming.emplace_back();
+      item.label = label;
+      item.label.from = sender;
+      item.content = content;
+    });
+    return task{};
+  });
 }
 
 template <class Byte>
@@ -110,13 +135,12 @@ task shared_stage::stream(transfers& bulk) {
     verdict unused;
     waiter_.stage();
     boards_.publish(unused, pin_pieces());
-    while (!boards_.all_published()) co_await pause();
+    co_await wait_for_all();
     waiter_.stage();
-    unfinished = boards_.read(unused, [&](const parcel& piece) {
-      sources_[piece.label.from].advance(piece.label.size,
-                                         [&](std::byte* data, std::size_t at, std::size_t count) {
-                                           copy_bytes(data, piece.content + at, count);
-                                         });
+    unfinished = boards_.read(unused, [&](int sender, const record& label, const std::byte* piece) {
+      sources_[sender].advance(label.size, [&](std::byte* data, std::size_t at, std::size_t count) {
+        copy_bytes(data, piece + at, count);
+      });
     });
   }
 }

@@ -39,7 +39,9 @@ class shared_stage {
 
   void pin_parcels(std::span<parcel> outgoing, verdict& own, verdict::flag no_room);
   bool pin_pieces();
-  auto pause() { return waiter_.pause(never_spin_ ? waiting_for::this_core : boards_.obstacle()); }
+  task wait_for_all();
+  task wait_patiently();
+  waiting_for obstacle() const { return never_spin_ ? waiting_for::this_core : boards_.obstacle(); }
 
   waiter& waiter_;
   boards boards_;

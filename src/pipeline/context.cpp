@@ -23,6 +23,14 @@ void context::close() {
   one_shot.reset();
 }
 
+void context::finish(job& work, task& body, stopwatch& watch) {
+  const stopwatch::lap timed{watch};
+  for (patience idle; !body.done();) {
+    if (!simulated && idle.wait(core_->link.reason())) tend(work, body);
+    if (!body.done()) core_->link.resume();
+  }
+}
+
 // What a waiting rank owes to others: progress in MPI and on its other communicators, and a check that it
 // is not waiting in vain.
 void context::tend(job& work, task& body) {

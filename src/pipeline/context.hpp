@@ -85,12 +85,15 @@ class context : public std::enable_shared_from_this<context> {
     return *core_;
   }
 
-  /// Runs a blocking call's task to its end, and throws its error.
-  void finish(job& work, task body) {
-    for (patience idle; !body.done();) {
-      if (!simulated && idle.wait(core_->link.reason())) tend(work, body);
-      if (!body.done()) core_->link.resume();
-    }
+  /// Runs a blocking call to its end, and throws its error. `begin` returns its task.
+  template <class Begin>
+  void run(job& work, Begin begin) {
+    stopwatch& watch = static_cast<notifier_state&>(*work.owner).watch;
+    task body = [&] {
+      const stopwatch::sampled_lap timed{watch};
+      return begin();
+    }();
+    if (!body.done()) finish(work, body, watch);
     if (!work.error.empty()) [[unlikely]]
       throw error{work.error};
   }
@@ -118,6 +121,7 @@ class context : public std::enable_shared_from_this<context> {
   std::mutex lock;
 
  private:
+  void finish(job& work, task& body, stopwatch& watch);
   void drain();
   void advance();
   void run_until(const operation* goal);

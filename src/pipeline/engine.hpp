@@ -6,7 +6,6 @@
 #include "pipeline/stall_watch.hpp"
 #include "pipeline/unpacker.hpp"
 
-#include <algorithm>
 #include <string_view>
 
 namespace herald::detail {
@@ -37,16 +36,15 @@ struct engine {
 
   /// After routing: puts the arrivals in their one order, and says whether the input was good.
   bool conclude(bool global) {
-    const auto sender = [](const parcel& item) { return item.label.from; };
-    std::vector<parcel>& incoming = call.incoming;
-    if (!std::ranges::is_sorted(incoming, {}, sender)) std::ranges::sort(incoming, {}, sender);
-    if (call.own) incoming.insert(std::ranges::lower_bound(incoming, link.rank, {}, sender), *call.own);
+    if (call.own || call.incoming.size() > 1) order_arrivals();
     if (global) {
       ++link.round;
       call.previous = call.agreed;
     }
     return !call.agreed.has(verdict::fault);
   }
+
+  void order_arrivals();
 
   /// After a round that ended in a fault: leaves nothing in flight, and fills in `work.error`.
   task refuse(job& work, router& used, bool global);

@@ -1,5 +1,6 @@
 #include "pipeline/engine.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace herald::detail {
@@ -11,11 +12,42 @@ constexpr std::array names{"notify", "notify_payload", "notify_payloadv"};
 [[gnu::noinline]] router& exact_router(engine& core) { return core.routers.get(algo::superset{}); }
 
 task route_to_known(engine& core, router& exact, std::span<const int> senders) {
-  const superset_callback list_senders = [senders](auto, auto&, std::vector<int>& listed) {
+  const superset_callback name_senders = [senders](auto, auto&, std::vector<int>& listed) {
     listed.assign(senders.begin(), senders.end());
   };
-  core.call.callback = &list_senders;
+  core.call.callback = &name_senders;
   co_await exact.route(core.call);
+}
+
+void list_senders(const post& round, std::vector<int>& senders) {
+  senders.resize(round.incoming.size());
+  std::ranges::transform(round.incoming, senders.begin(), [](const parcel& item) { return item.label.from; });
+}
+
+task deliver(engine& core, job& work, router& used, bool global, const call& input, result out) {
+  if (!core.conclude(global)) [[unlikely]]
+    return core.refuse(work, used, global);
+
+  const post& round = core.call;
+  counters& tally = work.owner->tally;
+  ++tally.calls;
+  tally.messages += input.receivers.size();
+  if (input.kind == call_kind::notify) {
+    list_senders(round, *out.senders);
+    tally.messages_received += round.incoming.size();
+    return {};
+  }
+
+  // The receivers and offsets have been read by now, but the values may still be needed.
+  raw_inbox& messages = *out.messages;
+  const bool aliased = contains(messages.memory(), input.values.data());
+  if (aliased) messages.swap(core.spare);
+  core.arrivals.place(round.incoming, input.element_size, input.alignment, messages);
+  tally.bytes += input.values.size();
+  tally.messages_received += messages.size();
+  tally.bytes_received += messages.values().size();
+  return aliased || round.agreed.has(verdict::bulk) || round.agreed.has(verdict::large) ? core.move_rest(used)
+                                                                                        : task{};
 }
 
 }  // namespace
@@ -27,41 +59,23 @@ terms terms_of(const call& input) {
 }
 
 task exchange(engine& core, job& work, router& chosen, const call& input, result out) {
-  post& round = core.call;
   const auto kind = static_cast<std::uint64_t>(input.kind);
   core.begin(work, input.agreed != nullptr ? hash_text(work.agreed.operation) : kind, input.fault);
-  core.departures.pack(input, core.link, round);
+  core.departures.pack(input, core.link, core.call);
 
   const bool senders_known = input.known_senders != nullptr && !chosen.discovers_freely();
   const bool global = senders_known || !work.owner->choice.trusted;
   router& used = senders_known ? exact_router(core) : chosen;
-  task routing = senders_known ? route_to_known(core, used, *input.known_senders) : used.route(round);
-  co_await routing;
-  if (!core.conclude(global)) [[unlikely]] {
-    co_await core.refuse(work, used, global);
-    co_return;
-  }
+  return then(
+      senders_known ? route_to_known(core, used, *input.known_senders) : used.route(core.call),
+      [&core, &work, &used, global, &input, out] { return deliver(core, work, used, global, input, out); });
+}
 
-  counters& tally = work.owner->tally;
-  ++tally.calls;
-  tally.messages += input.receivers.size();
-  if (input.kind == call_kind::notify) {
-    out.senders->clear();
-    out.senders->reserve(round.incoming.size());
-    for (const parcel& item : round.incoming) out.senders->push_back(item.label.from);
-    tally.messages_received += round.incoming.size();
-    co_return;
-  }
-
-  // The receivers and offsets have been read by now, but the values may still be needed.
-  const bool aliased = contains(out.messages->memory(), input.values.data());
-  if (aliased) out.messages->swap(core.spare);
-  core.arrivals.place(round.incoming, input.element_size, input.alignment, *out.messages);
-  if (round.agreed.has(verdict::bulk) || round.agreed.has(verdict::large)) co_await core.move_rest(used);
-  if (aliased && core.spare.memory().size() > kept_scratch_bytes) core.spare = {};
-  tally.bytes += input.values.size();
-  tally.messages_received += out.messages->size();
-  tally.bytes_received += out.messages->values().size();
+void engine::order_arrivals() {
+  const auto sender = [](const parcel& item) { return item.label.from; };
+  std::vector<parcel>& incoming = call.incoming;
+  if (!std::ranges::is_sorted(incoming, {}, sender)) std::ranges::sort(incoming, {}, sender);
+  if (call.own) incoming.insert(std::ranges::lower_bound(incoming, link.rank, {}, sender), *call.own);
 }
 
 task engine::move_rest(router& used) {
@@ -76,6 +90,7 @@ task engine::move_rest(router& used) {
     co_await used.move(arrivals.large);
   }
   input_lent = false;
+  if (spare.memory().size() > kept_scratch_bytes) spare = {};
 }
 
 }  // namespace herald::detail

@@ -110,7 +110,7 @@ std::shared_ptr<notifier_state> join(MPI_Comm comm, const algorithm& choice, con
   const std::uint64_t checksum = tuned && !tuned->rules.empty() ? hash_text(to_string(*tuned)) >> 32 : 0;
   job work{made.get(), {"notifier", {{{"checksum of the HERALD_TUNING file", checksum}}}}};
   engine& core = home.acquire();
-  home.finish(work, agree(core, work, fault, home.id));
+  home.run(work, [&] { return agree(core, work, fault, home.id); });
 
   if (tuned) {
     core.routers.tuned = *std::move(tuned);
@@ -120,6 +120,7 @@ std::shared_ptr<notifier_state> join(MPI_Comm comm, const algorithm& choice, con
   if (home.first_identity != made->identity_hash) core.stalls.arm();
   made->chosen(core).prepare();
   made->tally = {};
+  made->watch.reset();
   return made;
 }
 

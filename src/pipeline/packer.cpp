@@ -16,7 +16,7 @@ std::span<const std::byte> message(const call& input, std::size_t index) {
   return {input.values.data() + first * input.element_size, count * input.element_size};
 }
 
-void add_single(const call& input, std::size_t index, int rank, post& out) {
+[[gnu::always_inline]] inline void add_single(const call& input, std::size_t index, int rank, post& out) {
   const auto data = message(input, index);
   out.add(rank, input.receivers[index], {.size = data.size(), .bytes = data.size(), .messages = 1},
           data.data());

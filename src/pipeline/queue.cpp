@@ -105,7 +105,10 @@ bool context::test(operation& started) {
 
 std::string context::wait(operation* started, result out) {
   const std::scoped_lock guard{lock};
-  run_until(started);
+  if (started->state != operation::phase::finished) {
+    const stopwatch::lap timed{started->caller().watch};
+    run_until(started);
+  }
   std::string failure = std::move(started->error);
   if (failure.empty()) {
     if (out.senders != nullptr) out.senders->swap(started->senders);
