@@ -38,6 +38,12 @@ std::string against(std::span<const case_results> cases, const std::string& algo
                      speedups.summary());
 }
 
+bool has_run(std::span<const case_results> cases) {
+  return std::ranges::any_of(cases, [](const case_results& one) {
+    return std::ranges::any_of(one.results, [](const result& each) { return each.skipped.empty(); });
+  });
+}
+
 std::string summary(std::span<const case_results> cases) {
   std::string text = overview(cases, "auto") + against(cases, "auto", "");
   for (const std::string name : {"pex", "pcx", "nbx"}) text += against(cases, name, "mpi-" + name);
@@ -67,6 +73,8 @@ int run(const exchange_settings& settings) {
     chosen.soak_seconds = soak_end - MPI_Wtime();
     chosen.on_case(harness::run_interleaved(comm, setups, chosen, interleaved));
   }
+  if (!has_run(record.results().cases))
+    throw error{"nothing was checked: no contender could run these cases"};
   record.print(summary(record.results().cases));
   return record.finish();
 }

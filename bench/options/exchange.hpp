@@ -16,11 +16,20 @@ CLI::Option* add_list(CLI::App& group, const char* names, std::vector<T>& values
   return group.add_option(names, values, help)->allow_extra_args(false)->default_str("")->type_name("LIST");
 }
 
+inline CLI::Validator size_or_default() {
+  return {[](std::string& text) -> std::string {
+            if (text == "default") return {};
+            const std::string fault = size_in_bytes()(text);
+            return fault.empty() ? CLI::Range(std::size_t{0}, harness::largest_size)(text) : fault;
+          },
+          ""};
+}
+
 inline void add_timing_options(CLI::App& sub, harness::timing_plan& timing) {
   timing = *harness::compare_plan().timing;
   CLI::App& group = *sub.add_option_group("Timing");
   group.add_option("--repetitions", timing.repetitions, "Timed batches")->check(CLI::Range(1, 1'000'000));
-  group.add_option("--batch", timing.calls, "Calls in each batch; 0 makes a batch last about 2 ms")
+  group.add_option("--batch", timing.calls, "Calls in each batch; 0 makes a batch last a few milliseconds")
       ->check(CLI::Range(0, 1'000'000'000));
 }
 
@@ -54,7 +63,7 @@ inline void add_contender_options(CLI::App& sub, exchange_settings& settings) {
       .add_option("--inline", settings.inline_bytes,
                   "The most bytes that ride on the discovery, or 'default'")
       ->type_name("SIZE")
-      ->transform(CLI::IsMember({"default"}).description("") | size_in_bytes());
+      ->transform(size_or_default());
   group.add_option("--form", settings.form, "reusing, returning, one-shot, start-wait or two-in-flight");
   group.add_flag("--first-call", settings.first_call, "Make each call the first on a new communicator");
   group.add_flag("--peers", settings.all_peers, "Add plain MPI, and PETSc and libsc if they are built in");

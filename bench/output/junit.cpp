@@ -37,9 +37,11 @@ std::string test_case(const harness::case_results& one, const harness::result& e
   std::string text = fmt::format("    <testcase classname={} name={}", attribute(case_name(one, each.api)),
                                  attribute(each.algorithm));
   if (each.time) text += fmt::format(" time=\"{:.9f}\"", each.time->median_us / 1e6);
-  if (!each.ok()) return text + fmt::format("><failure message={}/></testcase>\n", attribute(each.failure));
-  if (each.skipped.empty()) return text + "/>\n";
-  return text + fmt::format("><skipped message={}/></testcase>\n", attribute(each.skipped));
+  text += '>';
+  if (!each.ok()) text += fmt::format("<failure message={}/>", attribute(each.failure));
+  if (!each.skipped.empty()) text += fmt::format("<skipped message={}/>", attribute(each.skipped));
+  if (!each.description.empty()) text += "<system-out>" + markup_text(each.description) + "</system-out>";
+  return text + "</testcase>\n";
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ struct lane {
   std::vector<workload> work;  // One for each call of the plan.
 };
 
-constexpr std::uint64_t lot = 12;
+constexpr std::uint64_t lot = 13;                      // Enough for every variant of a thorough setup.
+constexpr std::size_t largest_interleaved = 64 << 10;  // All lanes and calls are held at once.
 
 // Plays one lot of rounds, and notes each setup's first fault on this rank.
 void play_lot(referee& judge, std::deque<lane>& lanes, const plan& chosen, std::uint64_t first_round,
@@ -34,7 +35,8 @@ void play_lot(referee& judge, std::deque<lane>& lanes, const plan& chosen, std::
   const pattern shape = parse_pattern("ragged");
   for (lane& each : lanes) {
     each.work.clear();
-    for (const call& asked : chosen.calls) {
+    for (call asked : chosen.calls) {
+      asked.bytes = asked.kind == api::notify ? 0 : std::min(asked.bytes, largest_interleaved);
       each.work.push_back(source{each.oracle_comm, shape, asked, chosen.seed}.generate(first_round, lot));
     }
   }

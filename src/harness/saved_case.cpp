@@ -42,6 +42,7 @@ class case_reader {
     fields("call", kind, listed.asked.bytes);
     require(kind == "notify" || kind == "payload" || kind == "payloadv", "unknown call");
     listed.asked.kind = parse_api(kind);
+    require(listed.asked.bytes <= (kind == "notify" ? 0 : largest_size), "impossible size");
     next_line();
     fields("rounds", listed.first_round, listed.rounds);
     require(listed.rounds != 0 && (listed.first_round | listed.rounds) >> 62 == 0, "impossible rounds");

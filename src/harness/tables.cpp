@@ -1,10 +1,12 @@
 #include <herald/harness/results.hpp>
 
 #include "harness/ratios.hpp"
+#include "harness/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace herald::harness {
 namespace {
@@ -63,20 +65,22 @@ std::string timed_table(const case_results& one, const std::string& api) {
 }
 
 std::string untimed_lines(const case_results& one, const std::string& api) {
-  std::string right;
-  std::string others;
+  std::map<std::string, std::vector<std::string>> by_verdict;
+  std::string failures;
   for (const result& each : one.results) {
     if (each.api != api) continue;
     if (!each.ok()) {
-      others += fmt::format("  FAILED {}: {}\n", each.algorithm, each.failure);
+      failures += fmt::format("  FAILED {}: {}\n", each.algorithm, each.failure);
     } else if (!each.skipped.empty()) {
-      others += fmt::format("  skipped {}: {}\n", each.algorithm, each.skipped);
+      by_verdict[fmt::format("skipped ({})", each.skipped)].push_back(each.algorithm);
     } else if (!each.time) {
-      right += (right.empty() ? "  ok: " : ", ") +
-               (each.description.starts_with(each.algorithm) ? each.description : each.algorithm);
+      const bool says_more = each.description.starts_with(each.algorithm);
+      by_verdict["ok"].push_back(says_more ? each.description : each.algorithm);
     }
   }
-  return right.empty() ? others : right + '\n' + others;
+  std::string text;
+  for (const auto& [verdict, names] : by_verdict) text += fmt::format("  {}: {}\n", verdict, joined(names));
+  return text + failures;
 }
 
 }  // namespace

@@ -45,6 +45,10 @@ class timed_loop {
 
   /// Returns the seconds that the calls took. Each miscounted call adds to `miscounts`.
   double run(contender& player, std::size_t calls, std::size_t& miscounts) {
+    // Ranks leave a barrier unevenly and with cold caches: one untimed call lets them fall into step.
+    player.expect(calls + 1);
+    player.exchange(steps_.back().in, out_);
+
     const bool has_payload = steps_[0].in.asked.kind != api::notify;
     const step* next = steps_.data();
     std::uint64_t sum = 0;
@@ -101,7 +105,6 @@ void time_calls(referee& judge, std::span<const entrant> entrants, const workloa
     batches.emplace_back([&, i](std::size_t calls) {
       contender& player = *entrants[i].player;
       announce(player);
-      player.expect(calls);
       judge.guard().enter_timed_calls();
       const double seconds = loop.run(player, calls, miscounts[i]);
       judge.guard().leave_calls();

@@ -24,7 +24,9 @@ std::size_t calls_per_batch(MPI_Comm comm, const batch& contender, const timing_
     const double seconds = reduced(comm, run_together(comm, contender, calls), MPI_MAX);
     if (seconds < plan.batch_seconds / 4) continue;
     const double fitting = static_cast<double>(calls) * plan.batch_seconds / seconds;
-    return std::max(static_cast<std::size_t>(fitting) / least * least, least);
+    // The slowest rank is off by about one call at the ends of a batch, so a short one gets more time.
+    const double enough = std::max(fitting, std::min(3 * fitting, 64.0));
+    return std::max(static_cast<std::size_t>(enough) / least * least, least);
   }
   return most_calls;
 }

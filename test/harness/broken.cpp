@@ -72,7 +72,10 @@ std::shared_ptr<contender> nbx_with_tags(int tags, MPI_Comm comm) {
         in.stage();
         int found = 0;
         MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, tag, comm, &found, &status);
+        // A probe may only fetch a message, for the next one to find.
+        for (int probes = 0; probes < 3 && found == 0; ++probes) {
+          MPI_Iprobe(MPI_ANY_SOURCE, tag, comm, &found, &status);
+        }
         if (found != 0) {
           MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, tag, comm, MPI_STATUS_IGNORE);
           out.senders.push_back(status.MPI_SOURCE);

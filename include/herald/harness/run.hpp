@@ -43,7 +43,8 @@ HERALD_API plan compare_plan();
 HERALD_API std::vector<case_results> run(MPI_Comm comm, const contenders& all, const plan& chosen);
 
 /// Mixes the setups, the plan's calls and three overlapping communicators in a seeded order, with no barrier.
-/// The plan's patterns and timing play no part; `arguments` select the same run in its `program`. Collective.
+/// The plan's patterns and timing play no part, and sizes stop at 64 KiB; `arguments` select the same run in
+/// its `program`. Collective.
 HERALD_API case_results run_interleaved(MPI_Comm comm, std::span<const herald_setup> setups,
                                         const plan& chosen, const std::string& arguments = {});
 
