@@ -14,7 +14,7 @@ std::size_t raw_inbox::no_offsets = 0;
 
 raw_inbox::raw_inbox(const raw_inbox& other) {
   reset(other.size(), other.values().size(), other.layout_.alignment);
-  std::ranges::copy(other.values(), values().begin());
+  std::copy_n(other.values().data(), values().size(), values().data());
   std::ranges::copy(other.offsets(), offsets().begin());
   std::ranges::copy(other.senders(), senders().begin());
 }

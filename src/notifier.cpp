@@ -7,7 +7,7 @@ namespace herald {
 notifier::notifier(MPI_Comm comm, const algorithm& choice, const options& settings)
     : state_{detail::join(comm, choice, settings)} {}
 
-void notifier::run(const detail::call& input, detail::result out) {
+[[gnu::hot]] void notifier::run(const detail::call& input, detail::result out) {
   detail::notifier_state& state = *state_;
   detail::engine& core = state.home->acquire();
   detail::job work{&state, detail::terms_of(input)};

@@ -19,8 +19,8 @@ using superset_callback = std::function<void(std::span<const int> receivers,
 /// A way to find the senders. Make one from a type in `algo`, or with `parse_algorithm`.
 struct algorithm {
   std::string name = "auto";
-  std::vector<int> parameters;  ///< Empty: herald picks them.
-  superset_callback callback;
+  std::vector<int> parameters{};  ///< Empty: herald picks them.
+  superset_callback callback{};
   bool trusted = false;
 };
 
@@ -71,8 +71,8 @@ struct ranges {
   operator algorithm() const { return {"ranges", {count}}; }
 };
 struct superset {
-  superset_callback callback;  ///< Empty: all ranks.
-  bool trusted = false;        ///< Drops the global check: bad input then reaches neighbours only.
+  superset_callback callback{};  ///< Empty: all ranks.
+  bool trusted = false;          ///< Drops the global check: bad input then reaches neighbours only.
   operator algorithm() const { return {"superset", {}, callback, trusted}; }
 };
 struct node {

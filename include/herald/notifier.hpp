@@ -30,11 +30,11 @@ constexpr bool is_temporary = !std::ranges::borrowed_range<Range>;
 struct options {
   /// Data for one receiver travels with the discovery up to this size, and on its own above it.
   /// Unset, the algorithm picks. The same on every rank.
-  std::optional<std::size_t> inline_bytes;
+  std::optional<std::size_t> inline_bytes{};
   /// Longer data is cut into MPI messages of this size. The same on every rank.
   std::size_t chunk_bytes = std::size_t{1} << 30;
   /// Runs before each stage of a protocol. The harness makes ranks late with it.
-  std::function<void()> before_stage;
+  std::function<void()> before_stage{};
 };
 
 /// Tells each rank who sends to it, and delivers the data. docs/api.md has the contract.

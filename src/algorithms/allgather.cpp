@@ -16,7 +16,7 @@ task gather_records(const group& ranks, mailer& mail, verdict& agreed) {
     const int missing = ranks.size - known;
     byte_buffer& frame = mail.frame(ranks.shifted(known));
     for_each_record(mail.held, [&](const record& label) {
-      if (ranks.shifted(-label.from) < missing) append(frame, &label, wire_size(label));
+      if (ranks.distance_from(label.from) < missing) append(frame, &label, wire_size(label));
     });
     const int source = ranks.shifted(-known);
     co_await mail.trade(ranks, std::span{&source, 1}, agreed);

@@ -16,7 +16,7 @@ class automatic final : public router {
       by_rule_.push_back(&others.get(parse_algorithm(rule.algorithm)));
   }
 
-  task route(post& call) override {
+  [[gnu::hot]] task route(post& call) override {
     // A communicator that is used only once pays for no set-up.
     if (ranks.link.round == 0) return delegate(tree_, call);
     if (!others_.nodes) [[unlikely]]

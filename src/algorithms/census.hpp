@@ -1,6 +1,7 @@
 #pragma once
 
-#include "algorithms/router.hpp"
+#include "algorithms/stages.hpp"
+#include "mpi/shift_round.hpp"
 
 #include <cstdint>
 #include <vector>
@@ -10,12 +11,16 @@ namespace herald::detail {
 /// Tells each rank how many frames are addressed to it, by a reduce-scatter of P counters.
 class census {
  public:
+  explicit census(int ranks) : radix_{even_radix(ranks, 8)} {}
+
   task count(const group& ranks, const mailer& addressed, verdict& agreed, std::size_t& expected);
 
  private:
-  std::vector<std::uint32_t> counts_;
-  std::vector<int> sources_;
-  mailer mail_;
+  using counter = std::uint32_t;
+
+  int radix_;
+  std::vector<counter> counts_;
+  shift_round round_;
 };
 
 /// Sends the frames, learns how many to expect, and receives that many. pcx and rsx differ in the count.
@@ -32,7 +37,7 @@ class census_router : public forwarder {
   }
 
  private:
-  census census_;
+  census census_{ranks.size};
 };
 
 }  // namespace herald::detail

@@ -23,7 +23,7 @@ class node final : public router {
  public:
   node(const group& members, std::optional<placement>& nodes) : router{members}, nodes_{nodes} {}
 
-  task route(post& call) override {
+  [[gnu::hot]] task route(post& call) override {
     if (!inside_) [[unlikely]]
       return set_up_and_route(call);
     return nodes_->nodes() == 1 ? inside_->route(call) : route_across_nodes(call);

@@ -5,7 +5,6 @@
 
 #include "algorithms/census.hpp"
 #include "algorithms/records.hpp"
-#include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
 
 namespace herald::detail {
@@ -14,25 +13,19 @@ namespace herald::detail {
 // ranks at the blocks' starts, until only this rank's own is left.
 task census::count(const group& ranks, const mailer& addressed, verdict& agreed, std::size_t& expected) {
   counts_.assign(ranks.size, 0);
-  for (const auto& frame : addressed.frames())
-    counts_[(frame.peer - ranks.rank + ranks.size) % ranks.size] = 1;
+  for (const auto& frame : addressed.frames()) counts_[ranks.distance_to(frame.peer)] = 1;
 
-  const int radix = even_radix(ranks.size, 8);
   for (int left = ranks.size; left > 1;) {
-    const int block = (left + radix - 1) / radix;
-    sources_.clear();
+    const int block = (left + radix_ - 1) / radix_;
+    const auto length = [&](int first) { return std::min(block, left - first); };
     for (int first = block; first < left; first += block) {
-      append(mail_.frame(ranks.shifted(first)), &counts_[first],
-             std::min(block, left - first) * sizeof counts_[0]);
-      sources_.push_back(ranks.shifted(-first));
+      const std::size_t size = length(first) * sizeof(counter);
+      std::memcpy(round_.add(first, size), &counts_[first], size);
     }
-    mail_.held.clear();
-    co_await mail_.trade(ranks, sources_, agreed);
-
-    const auto* arrived = reinterpret_cast<const std::uint32_t*>(mail_.held.data());
-    for (int first = block; first < left; first += block) {
-      for (int i = 0; i < std::min(block, left - first); ++i) counts_[i] += *arrived++;
-    }
+    co_await round_.run(ranks, agreed);
+    round_.finish(agreed, [&](int first, const std::byte* part) {
+      for (int i = 0; i < length(first); ++i) counts_[i] += load<counter>(part + i * sizeof(counter));
+    });
     left = block;
   }
   expected = counts_[0];

@@ -12,8 +12,10 @@ task router::move(transfers& bulk) {
 task forwarder::route(post& call) {
   call.carry(inline_bytes_);
   hold_outgoing(call);
-  co_await forward(call);
-  list_incoming(call);
+  return then(forward(call), [&call] {
+    list_incoming(call);
+    return task{};
+  });
 }
 
 void hold_outgoing(post& call) {

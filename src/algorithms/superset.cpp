@@ -72,7 +72,7 @@ class superset final : public forwarder {
       if (!heard.has(verdict::fault)) continue;
       call.blame("neighbouring rank " + std::to_string(sender) + " has bad input, or makes a different call");
     }
-    while (!call.mail.sent(ranks.link)) co_await ranks.link.pause();
+    co_await call.mail.flush(ranks.link);
   }
 
   task find_false_claim(post& call) {
@@ -89,7 +89,7 @@ class superset final : public forwarder {
                    ", which does not name it as a receiver");
     }
     call.agreed.set(verdict::fault);
-    while (!call.mail.sent(ranks.link)) co_await ranks.link.pause();
+    co_await call.mail.flush(ranks.link);
   }
 
   void ask_callback(post& call) {
@@ -137,7 +137,7 @@ class superset final : public forwarder {
   std::vector<int> extra_;
   std::vector<int> senders_;
   allreduce<ballot> checksum_;
-  census census_;
+  census census_{ranks.size};
 };
 
 }  // namespace

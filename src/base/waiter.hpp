@@ -35,6 +35,7 @@ class waiter {
   }
 
   const std::function<void()>* before_stage = nullptr;
+  bool blocking = true;  ///< The caller is waiting for the task, which may therefore wait too.
 
  private:
   std::coroutine_handle<> sleeper_;

@@ -39,8 +39,10 @@ class allreduce {
   /// Replaces `value` by the total.
   task run(const group& ranks, Value& value) {
     start(ranks, value);
-    while (!test()) co_await ranks.link.pause();
-    value = total_;
+    return then(until(ranks.link, [this] { return test(); }), [this, &value] {
+      value = total_;
+      return task{};
+    });
   }
 
  private:

@@ -29,6 +29,7 @@ enum class purpose {
   frame,       ///< Records, for a receiver that knows the sender.
   frame_even,  ///< Records, for one that does not; see `channel::unannounced`.
   frame_odd,
+  shift,
   agreement,
   bulk,
   stall,
@@ -60,7 +61,6 @@ struct channel : waiter {
   int tag_limit = 0;
   std::uint64_t round = 0;  ///< Global agreements so far.
 
-  bool blocking = true;
   std::size_t chunk_bytes = std::size_t{1} << 30;
   counters* sent = nullptr;
 };

@@ -38,6 +38,9 @@ class group {
     return index < 0 ? index + size : index >= size ? index - size : index;
   }
 
+  int distance_to(int other) const { return other >= rank ? other - rank : other - rank + size; }
+  int distance_from(int other) const { return other <= rank ? rank - other : rank - other + size; }
+
   int tag(purpose use) const { return first_tag_ + static_cast<int>(use); }
 
   channel& link;

@@ -8,6 +8,8 @@ namespace {
 // Just under the size at which Open MPI's TCP transport adds a handshake.
 std::size_t piece_bytes(const channel& link) { return std::min(link.chunk_bytes, std::size_t{63} << 10); }
 
+constexpr auto any_source = [](std::size_t) { return MPI_ANY_SOURCE; };
+
 }  // namespace
 
 byte_buffer& mailer::frame(int peer) {
@@ -60,20 +62,40 @@ bool mailer::arrived(const group& ranks, purpose use, verdict& agreed) {
   return false;
 }
 
-task mailer::collect(const group& ranks, std::span<const int> sources, purpose use, verdict& agreed) {
-  for (const int source : sources) co_await take(ranks, ranks.member(source), use, agreed);
-  while (!sent(ranks.link)) co_await ranks.link.pause();
+// Takes `count` frames, the i-th from `source_of(i)`.
+template <class Sources>
+task mailer::take(const group& ranks, std::size_t count, Sources source_of, purpose use, verdict& agreed,
+                  bool then_flush) {
+  return until(ranks.link, [=, this, &ranks, &agreed, taken = std::size_t{0}]() mutable {
+    for (; taken < count; ++taken) {
+      if (receive_ == MPI_REQUEST_NULL) {
+        ranks.link.stage();
+        expect(ranks, source_of(taken), use);
+      }
+      if (!arrived(ranks, use, agreed)) return false;
+    }
+    return !then_flush || sent(ranks.link);
+  });
 }
 
-task mailer::take(const group& ranks, int source, purpose use, verdict& agreed) {
-  ranks.link.stage();
-  expect(ranks, source, use);
-  while (!arrived(ranks, use, agreed)) co_await ranks.link.pause();
+task mailer::collect(const group& ranks, std::span<const int> sources, purpose use, verdict& agreed) {
+  return take(
+      ranks, sources.size(), [&ranks, sources](std::size_t i) { return ranks.member(sources[i]); }, use,
+      agreed, true);
 }
 
 task mailer::collect_any(const group& ranks, std::size_t count, verdict& agreed) {
-  for (; count > 0; --count) co_await receive_any(ranks, agreed);
-  while (!sent(ranks.link)) co_await ranks.link.pause();
+  return take(ranks, count, any_source, ranks.link.unannounced(), agreed, true);
+}
+
+task mailer::receive(const group& ranks, int source, verdict& agreed) {
+  return take(
+      ranks, 1, [&ranks, source](std::size_t) { return ranks.member(source); }, purpose::frame, agreed,
+      false);
+}
+
+task mailer::receive_any(const group& ranks, verdict& agreed) {
+  return take(ranks, 1, any_source, ranks.link.unannounced(), agreed, false);
 }
 
 bool mailer::probe(const group& ranks) {

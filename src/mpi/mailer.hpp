@@ -44,11 +44,11 @@ class mailer {
   task collect_any(const group& ranks, std::size_t count, verdict& agreed);
 
   /// Take one frame, without regard to this rank's own sends.
-  task receive(const group& ranks, int source, verdict& agreed) {
-    return take(ranks, ranks.member(source), purpose::frame, agreed);
-  }
-  task receive_any(const group& ranks, verdict& agreed) {
-    return take(ranks, MPI_ANY_SOURCE, ranks.link.unannounced(), agreed);
+  task receive(const group& ranks, int source, verdict& agreed);
+  task receive_any(const group& ranks, verdict& agreed);
+
+  task flush(channel& link) {
+    return until(link, [this, &link] { return sent(link); });
   }
 
   /// Whether an unannounced frame is waiting.
@@ -66,7 +66,9 @@ class mailer {
   byte_buffer held;
 
  private:
-  task take(const group& ranks, int source, purpose use, verdict& agreed);
+  template <class Sources>
+  task take(const group& ranks, std::size_t count, Sources source_of, purpose use, verdict& agreed,
+            bool then_flush);
   void expect(const group& ranks, int source, purpose use);
   bool arrived(const group& ranks, purpose use, verdict& agreed);
 

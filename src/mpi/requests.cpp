@@ -20,8 +20,4 @@ void requests::start(const group& ranks, const transfers& bulk) {
   }
 }
 
-task requests::wait(channel& link) {
-  while (!test(link)) co_await link.pause();
-}
-
 }  // namespace herald::detail

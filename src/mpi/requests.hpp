@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/parcel.hpp"
-#include "base/task.hpp"
+#include "base/until.hpp"
 #include "mpi/group.hpp"
 
 #include <boost/container/small_vector.hpp>
@@ -57,7 +57,9 @@ class requests {
     return true;
   }
 
-  task wait(channel& link);
+  task wait(channel& link) {
+    return until(link, [this, &link] { return test(link); });
+  }
 
  private:
   boost::container::small_vector<MPI_Request, 16> pending_;

@@ -48,6 +48,7 @@ class boards {
   /// Begins a step with `count` parcels, whose contents take `room` in all.
   void begin(std::size_t count, std::size_t room) {
     ++step_;
+    slots_ = memory_ + slots_start(size_) + board_of(0) * slot_bytes;
     used_ = count * sizeof(record);
     shelved_ = used_ + room > slot_bytes - sizeof(header);
     body_ = body_of(rank_, shelved_);
@@ -106,6 +107,7 @@ class boards {
   /// next `publish`.
   template <class Take>
   bool read(verdict& agreed, Take take) const {
+    claim_next_slot();
     verdict all = agreed;
     bool unfinished = unfinished_;
     for (int sender = 0; sender < size_; ++sender) {
@@ -138,22 +140,26 @@ class boards {
   };
 
   static constexpr std::uint64_t bit_of(int reader) { return std::uint64_t{1} << (reader % 64); }
-  static constexpr std::size_t cores_start(int ranks) { return 2 * slot_bytes * ranks; }
+  static constexpr std::size_t slots_start(int ranks) { return round_up(ranks * sizeof(int), slot_bytes); }
   static constexpr std::size_t shelves_start(int ranks) {
-    return round_up(cores_start(ranks) + ranks * sizeof(int), 4096);
+    return round_up(slots_start(ranks) + 2 * slot_bytes * ranks, 4096);
   }
 
   std::size_t board_of(int owner) const { return (step_ % 2) * std::size_t(size_) + owner; }
-  header& header_of(int owner) const {
-    return *reinterpret_cast<header*>(memory_ + board_of(owner) * slot_bytes);
-  }
+  header& header_of(int owner) const { return *reinterpret_cast<header*>(slots_ + owner * slot_bytes); }
   std::byte* body_of(int owner, bool shelved) const {
     return shelved ? memory_ + shelves_start(size_) + board_of(owner) * shelf_bytes
                    : reinterpret_cast<std::byte*>(&header_of(owner) + 1);
   }
   // One more than the core on which a rank last waited; 0 if it never has.
   std::atomic_ref<int> core_of(int owner) const {
-    return std::atomic_ref{reinterpret_cast<int*>(memory_ + cores_start(size_))[owner]};
+    return std::atomic_ref{reinterpret_cast<int*>(memory_)[owner]};
+  }
+
+  // Everyone has finished with it. Taking its line back now overlaps that transfer with the caller's work.
+  void claim_next_slot() const {
+    __builtin_prefetch(
+        memory_ + slots_start(size_) + ((step_ + 1) % 2 * std::size_t(size_) + rank_) * slot_bytes, 1);
   }
 
   // A rank stays off its own board once published: reading it would pull the cache line back from a reader.
@@ -168,6 +174,7 @@ class boards {
   std::uint32_t step_ = 0;  // May wrap: only equality is tested.
   int first_missing_ = 0;
 
+  std::byte* slots_ = nullptr;
   std::byte* body_ = nullptr;
   std::size_t used_ = 0;
   std::size_t pinned_ = 0;

@@ -15,7 +15,7 @@ class inside_node final : public forwarder {
         stage_{ranks.link, memory_.get(), ranks.rank, ranks.size, never_spin} {}
 
   /// Only for a node that holds all ranks: the whole call is then one step.
-  task route(post& call) override {
+  [[gnu::hot]] task route(post& call) override {
     if (call.inline_bytes) call.carry(SIZE_MAX);
     return stage_.exchange(call.outgoing, call.incoming, call.agreed, verdict::bulk);
   }

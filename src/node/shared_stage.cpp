@@ -1,5 +1,7 @@
 #include "node/shared_stage.hpp"
 
+#include "base/until.hpp"
+
 namespace herald::detail {
 namespace {
 
@@ -45,26 +47,22 @@ void shared_stage::pin_parcels(std::span<parcel> outgoing, verdict& own, verdict
   }
 }
 
-[[gnu::noinline]] task shared_stage::wait_patiently() {
-  do {
-    co_await waiter_.pause(obstacle());
-  } while (!boards_.all_published());
-}
-
-// Ranks in step arrive within a few transfers of a cache line, which is not worth going to sleep for.
 task shared_stage::wait_for_all() {
-  constexpr int polls = 400;
-  if (boards_.all_published()) return {};
-  if (obstacle() == waiting_for::other_core) {
-    for (int poll = 0; poll < polls; ++poll) {
-      if (boards_.all_published()) return {};
+  // Ranks in step arrive within a few transfers of a cache line, which even a non-blocking call waits for.
+  const auto arrive_soon = [this] {
+    if (boards_.all_published()) return true;
+    obstacle_ = never_spin_ ? waiting_for::this_core : boards_.obstacle();
+    for (int poll = 0; obstacle_ == waiting_for::other_core && poll < 256; ++poll) {
+      if (boards_.all_published()) return true;
     }
-  }
-  return wait_patiently();
+    return false;
+  };
+  return until(waiter_, arrive_soon, [this] { return obstacle_; });
 }
 
-[[gnu::flatten]] task shared_stage::exchange(std::span<parcel> outgoing, std::vector<parcel>& incoming,
-                                             verdict& agreed, verdict::flag no_room) {
+[[gnu::hot, gnu::flatten]] task shared_stage::exchange(std::span<parcel> outgoing,
+                                                       std::vector<parcel>& incoming, verdict& agreed,
+                                                       verdict::flag no_room) {
   waiter_.stage();
   pin_parcels(outgoing, agreed, no_room);
   boards_.publish(agreed, false);

@@ -40,14 +40,13 @@ class shared_stage {
   void pin_parcels(std::span<parcel> outgoing, verdict& own, verdict::flag no_room);
   bool pin_pieces();
   task wait_for_all();
-  task wait_patiently();
-  waiting_for obstacle() const { return never_spin_ ? waiting_for::this_core : boards_.obstacle(); }
 
   waiter& waiter_;
   boards boards_;
   std::vector<lane<const std::byte>> targets_;  // Unfinished ones, by ascending peer.
   std::vector<lane<std::byte>> sources_;        // One for each rank.
   bool never_spin_;
+  waiting_for obstacle_ = waiting_for::other_core;
 };
 
 }  // namespace herald::detail

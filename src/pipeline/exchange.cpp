@@ -24,7 +24,7 @@ void list_senders(const post& round, std::vector<int>& senders) {
   std::ranges::transform(round.incoming, senders.begin(), [](const parcel& item) { return item.label.from; });
 }
 
-task deliver(engine& core, job& work, router& used, bool global, const call& input, result out) {
+[[gnu::hot]] task deliver(engine& core, job& work, router& used, bool global, const call& input, result out) {
   if (!core.conclude(global)) [[unlikely]]
     return core.refuse(work, used, global);
 
@@ -58,7 +58,7 @@ terms terms_of(const call& input) {
           {{{"element size", input.element_size}, {"width", input.width}}}};
 }
 
-task exchange(engine& core, job& work, router& chosen, const call& input, result out) {
+[[gnu::hot]] task exchange(engine& core, job& work, router& chosen, const call& input, result out) {
   const auto kind = static_cast<std::uint64_t>(input.kind);
   core.begin(work, input.agreed != nullptr ? hash_text(work.agreed.operation) : kind, input.fault);
   core.departures.pack(input, core.link, core.call);
@@ -71,7 +71,7 @@ task exchange(engine& core, job& work, router& chosen, const call& input, result
       [&core, &work, &used, global, &input, out] { return deliver(core, work, used, global, input, out); });
 }
 
-void engine::order_arrivals() {
+[[gnu::hot]] void engine::order_arrivals() {
   const auto sender = [](const parcel& item) { return item.label.from; };
   std::vector<parcel>& incoming = call.incoming;
   if (!std::ranges::is_sorted(incoming, {}, sender)) std::ranges::sort(incoming, {}, sender);

@@ -65,7 +65,7 @@ bool lengths_fit(const call& input) {
 
 }  // namespace
 
-void packer::pack(const call& input, const channel& link, post& out) {
+[[gnu::hot]] void packer::pack(const call& input, const channel& link, post& out) {
   large.clear();
   bool good = input.receivers.size() <= most_messages && lengths_fit(input);
   bool ascending = true;

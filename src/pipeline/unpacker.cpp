@@ -4,8 +4,8 @@
 
 namespace herald::detail {
 
-void unpacker::place(std::span<const parcel> incoming, std::size_t element_size, std::size_t alignment,
-                     raw_inbox& out) {
+[[gnu::hot]] void unpacker::place(std::span<const parcel> incoming, std::size_t element_size,
+                                  std::size_t alignment, raw_inbox& out) {
   std::size_t messages = 0;
   std::size_t total = 0;
   std::size_t late_tables = 0;

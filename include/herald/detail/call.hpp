@@ -16,13 +16,13 @@ enum class call_kind { notify, payload, payloadv };
 /// One rank's input to one exchange, without its type.
 struct call {
   call_kind kind = call_kind::notify;
-  std::span<const int> receivers;
-  std::span<const std::byte> values;
+  std::span<const int> receivers{};
+  std::span<const std::byte> values{};
   std::size_t element_size = 1;
   std::size_t alignment = 1;
-  std::size_t width = 0;                 ///< payload: elements in each message.
-  std::span<const std::size_t> offsets;  ///< payloadv: in elements.
-  std::string_view fault;                ///< Bad input that a layer above found: throws on every rank.
+  std::size_t width = 0;                   ///< payload: elements in each message.
+  std::span<const std::size_t> offsets{};  ///< payloadv: in elements.
+  std::string_view fault{};                ///< Bad input that a layer above found: throws on every rank.
   /// Set on all ranks or none: exactly the ranks that send here, in any order. Skips discovery.
   const std::span<const int>* known_senders = nullptr;
   /// Set by a collective: what the ranks compare instead of the element size and width.

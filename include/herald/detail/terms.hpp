@@ -12,7 +12,7 @@ struct terms {
     std::uint64_t value = 0;
   };
   const char* operation = "";
-  std::array<term, 3> values;
+  std::array<term, 3> values{};
 };
 
 }  // namespace herald::detail
