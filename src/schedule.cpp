@@ -33,6 +33,7 @@ void take_blocks(step_lists& lists, int rank, bool moving, Find find) {
       const bool stays = !moving || peer == rank;
       if (!stays) place = std::exchange(landing, landing + round_up(size, line));
       lists.borrowed.push_back(stays ? content : place);
+      lists.bulk.read_at_once = true;
       if (stays) continue;
     }
     if (content == nullptr) {
@@ -77,6 +78,7 @@ task take_arrivals(engine& core, job& work, router& used, step_lists& lists) {
 
 task routed_step(engine& core, job& work, router& used, step_lists& lists, std::string_view fault) {
   core.begin(work, hash_text(work.agreed.operation), fault);
+  core.call.single_copy = lists.single_copy;
   core.departures.large.clear();
   for (const auto& [peer, data, size] : lists.blocks.sends) {
     if (peer < 0 || peer >= core.link.size) continue;  // Only a rank at fault lists such a peer.
@@ -106,6 +108,7 @@ schedule::schedule(notifier& n, const terms& agreed, std::string_view fault)
     : state_{*n.state_}, terms_{agreed}, fault_{fault}, rank_{state_.home->rank}, size_{state_.home->size} {
   state_.home->acquire();
   state_.home->steps.blocks.clear();
+  state_.home->steps.single_copy = false;
   ++state_.tally.calls;
 }
 
@@ -128,6 +131,8 @@ void schedule::receive(int peer, std::span<std::byte> block) {
 }
 
 void schedule::borrow(int peer, std::size_t bytes) { expect(peer, nullptr, bytes); }
+
+void schedule::prefer_single_copy() { state_.home->steps.single_copy = true; }
 
 void schedule::expect(int peer, std::byte* place, std::size_t bytes) {
   state_.home->steps.blocks.receives.push_back({peer, place, bytes});

@@ -64,9 +64,7 @@ class node final : public router {
     co_await share_memory(ranks, local, boards::memory_for(local.size), memory, shared_);
     shared_ = shared_ && nodes_->largest_node() > 1;
     alone_ = local.size == 1;
-    const bool never_spin = nodes_->crowded && nodes_->nodes() > 1;
-    inside_ =
-        memory ? std::make_unique<inside_node>(local, std::move(memory), never_spin) : nary_stage(local);
+    inside_ = memory ? std::make_unique<inside_node>(local, std::move(memory), *nodes_) : nary_stage(local);
     co_await route(call);
   }
 

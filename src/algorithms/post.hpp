@@ -23,6 +23,7 @@ struct post {
   std::string suspicion;         ///< The same, unless another rank's fault explains it.
 
   std::optional<std::size_t> inline_bytes;
+  bool single_copy = false;  ///< See `schedule::prefer_single_copy`.
   const superset_callback* callback = nullptr;
 
   mailer mail;

@@ -60,8 +60,12 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
 
 constexpr std::uint64_t hash_text(std::string_view text) {
   std::uint64_t hash = 1;
-  for (const char letter : text) hash = mix(hash, static_cast<unsigned char>(letter));
-  return hash;
+  std::uint64_t word = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    word = word << 8 | static_cast<unsigned char>(text[i]);
+    if (i % 8 == 7) hash = mix(hash, word);
+  }
+  return mix(hash + text.size(), word);
 }
 
 }  // namespace herald::detail

@@ -37,8 +37,10 @@ struct transfer {
 struct transfers {
   std::vector<transfer<const std::byte>> sends;
   std::vector<transfer<std::byte>> receives;
+  bool read_at_once = false;  ///< What arrives is best left in the cache of this rank's core.
 
   void clear() {
+    read_at_once = false;
     sends.clear();
     receives.clear();
   }

@@ -21,10 +21,14 @@ folder::folder(detail::schedule& steps, const detail::combiner& op, const plan& 
   if (const std::size_t unit = chosen.slices.unit; tile_bytes_ > preferred_tile_bytes) {
     tile_bytes_ = std::max<std::size_t>(1, preferred_tile_bytes / unit) * unit;
   }
-  const unsigned most_operands = std::max(chosen.groups.width(), tree::radix);
+  const unsigned most_operands = std::max(chosen.groups.width(), tree::widest_radix);
   const std::size_t tiles = 2 * std::bit_width(most_operands) * tile_bytes_;
-  // Only groups of several ranks hold an operand in pieces, and at most `radix` of those meet.
-  const std::size_t landing = chosen.groups.height() > 1 ? tree::radix * chosen.round_bytes : 0;
+  // Only groups of several ranks hold an operand in pieces, and at most `widest_radix` of those meet.
+  const std::size_t landing = chosen.groups.height() > 1 && chosen.slices.least != slicing::never
+                                  ? tree::widest_radix * chosen.round_bytes
+                                  : 0;
+  // More ranks do better to fold straight from shared memory, than to take the steps of a direct copy.
+  if (steps.size() == 2) steps.prefer_single_copy();
 
   std::byte* memory = steps.scratch(op.alignment + tiles + workspace_bytes + landing).data();
   tiles_ = memory + misalignment(memory, op.alignment);

@@ -14,6 +14,7 @@ void barrier(notifier& n) { schedule{n, {"barrier"}}.step(); }
 
 void detail::broadcast(notifier& n, const buffers& data, int root) {
   schedule steps = arguments{n, "broadcast", data.element_size}.root(root).length(data.out.size()).begin();
+  steps.prefer_single_copy();
   const plan chosen = plan_broadcast(steps, data.out.size(), root);
   in_rounds(data.out.size(), chosen.round_bytes, [&](extent round) {
     const std::span<std::byte> part = data.out.subspan(round.begin, round.size());
@@ -31,6 +32,7 @@ void detail::scatter(notifier& n, const buffers& data, int root) {
   arguments given{n, "scatter", data.element_size};
   if (is_root) given.require("in", data.in.size(), block * n.size());
   schedule steps = given.root(root).length(block).begin();
+  steps.prefer_single_copy();
 
   const holders source = holders::alone(root, block * steps.size());
   const holding mine = slice_of(data.in.data(), source, steps.rank());
@@ -47,6 +49,7 @@ void detail::gather(notifier& n, const buffers& data, int root) {
   arguments given{n, "gather", data.element_size};
   if (is_root) given.require("out", data.out.size(), block * n.size());
   schedule steps = given.root(root).length(block).begin();
+  steps.prefer_single_copy();
 
   const holders sources{0, 1, block, block * steps.size()};
   const stable_input in{data, !is_root || data.in.data() == data.out.data() + root * block};
@@ -60,6 +63,7 @@ void detail::allgather(notifier& n, const buffers& data) {
                        .length(block)
                        .require("out", data.out.size(), block * n.size())
                        .begin();
+  steps.prefer_single_copy();
   const stable_input in{data, data.in.data() == data.out.data() + steps.rank() * block};
   spread_inputs(steps, in.data(), holders{0, 1, block, data.out.size()}, data.out);
 }
@@ -74,6 +78,7 @@ void swap_blocks(schedule& steps, const buffers& data, group to, group from) {
   const std::size_t block = data.in.size() / to.size;
   const stable_input in{data};
   const bool in_place = in.data() == data.out.data();
+  steps.prefer_single_copy();
 
   in_rounds(block, std::max(least_piece, round_bytes / to.size), [&](extent round) {
     std::byte* aside = in_place ? steps.scratch(round.size() * to.size).data() : nullptr;

@@ -12,6 +12,9 @@ constexpr std::size_t kib = 1024;
 constexpr int flat_ranks = 64;
 constexpr std::size_t flat_bytes = 8 * kib;  // Of all ranks together.
 
+constexpr int small_node = 8;
+constexpr std::size_t least_doubled_scan = 16 * kib;
+
 constexpr std::size_t least_memory_slice = 4 * kib;
 constexpr std::size_t least_network_slice = 128 * kib;
 constexpr std::size_t network_round = 2048 * kib;
@@ -32,7 +35,10 @@ class machine {
     return tree_of(bytes, layout_.ranks_per_node & -layout_.ranks_per_node);
   }
 
-  std::size_t least_slice() const { return shares_memory() ? least_memory_slice : least_network_slice; }
+  /// Two ranks would spend more on trading slices than they save on arithmetic.
+  std::size_t least_slice() const {
+    return ranks_ <= 2 ? slicing::never : shares_memory() ? least_memory_slice : least_network_slice;
+  }
   std::size_t round_bytes() const { return shares_memory() ? layout_.step_bytes : network_round; }
 
  private:
@@ -40,7 +46,7 @@ class machine {
     if (shares_memory() || (layout_.nodes != 0 && ranks_ <= flat_ranks && is_short(bytes))) {
       return {ranks_, ranks_};
     }
-    return {ranks_, local_ranks > 1 ? local_ranks : tree::radix};
+    return {ranks_, local_ranks > 1 ? local_ranks : tree::widest_radix};
   }
 
   int ranks_;
@@ -52,7 +58,7 @@ plan plan_folding(const machine& here, std::size_t bytes, std::size_t element_si
   const std::size_t unit = element_size * detail::batch_length(element_size);
   const std::size_t round = here.round_bytes();
   return {here.folding_tree(bytes),
-          {here.ranks() <= 2 ? slicing::never : here.least_slice(), unit},
+          {here.least_slice(), unit},
           bytes <= round ? bytes : std::max(unit, round - round % unit)};
 }
 
@@ -60,10 +66,11 @@ plan plan_folding(const machine& here, std::size_t bytes, std::size_t element_si
 
 plan plan_broadcast(const detail::schedule& steps, std::size_t bytes, int root) {
   const machine here{steps};
-  const tree groups = here.moving_tree(bytes);
+  plan chosen{here.moving_tree(bytes), {.favourite = root}, bytes};
+  if (chosen.groups.height() > 1) chosen.round_bytes = network_round;
   // In a tall tree, slices keep every level's links busy at once.
-  const std::size_t least = groups.height() > 2 ? least_network_slice : slicing::never;
-  return {groups, {least, 1, root}, groups.height() == 1 ? bytes : network_round};
+  if (chosen.groups.height() > 2) chosen.slices.least = least_network_slice;
+  return chosen;
 }
 
 plan plan_allgather(const detail::schedule& steps, std::size_t total_bytes) {
@@ -85,8 +92,15 @@ plan plan_allreduce(const detail::schedule& steps, std::size_t bytes, std::size_
 }
 
 plan plan_scan(const detail::schedule& steps, std::size_t bytes, std::size_t element_size) {
-  plan chosen = plan_allreduce(steps, bytes, element_size);
-  chosen.exchange = chosen.exchange && chosen.groups.height() == 1;
+  const machine here{steps};
+  plan chosen = plan_folding(here, bytes, element_size);
+  chosen.exchange = here.ranks() <= 2 || (here.is_short(bytes) && chosen.groups.height() == 1);
+  // On a small node, a step for each doubling copies less than handing slices to and fro.
+  if (here.shares_memory() && here.ranks() <= small_node && bytes >= least_doubled_scan) {
+    chosen.groups = {here.ranks(), 2, 2};
+    chosen.slices.least = slicing::never;
+    chosen.exchange = true;
+  }
   return chosen;
 }
 

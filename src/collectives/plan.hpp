@@ -13,7 +13,7 @@ struct plan {
   slicing slices;
   /// A longer vector is handled in rounds of this length, which bounds scratch memory.
   std::size_t round_bytes;
-  /// The top level's children all exchange what they hold: more data than going up and down, a step less.
+  /// Ranks fold for themselves what others could hand them: more arithmetic, and a step less.
   bool exchange = false;
 };
 

@@ -1,8 +1,9 @@
 // Scans, after Sklansky: at each level a prefix takes in the totals of the sibling groups to its left. That
 // makes rank r's result the very tree that reduces ranks 0 to r, bit for bit.
 //
-// The holders of a level-1 group, here a cell, do the work for all its ranks. They compute the prefixes
-// within the cell, swap totals with the cells that lie alike in sibling groups, and hand each rank its row.
+// On few ranks each does its own folding. Otherwise the holders of a level-1 group, here a cell, do the work
+// for all its ranks. They compute the prefixes within the cell, swap totals with the cells that lie alike in
+// sibling groups, and hand each rank its row.
 
 #include "collectives/arguments.hpp"
 #include "collectives/folder.hpp"
@@ -17,16 +18,37 @@ namespace {
 
 enum class reach { inclusive, exclusive };
 
-// One step, for short vectors: each rank folds the inputs of those before it.
-void scan_directly(schedule& steps, folder& arithmetic, reach kind, const holding& mine, std::byte* out) {
-  const std::size_t bytes = mine.where.size();
-  for (int peer = steps.rank() + 1; peer < steps.size(); ++peer) {
-    send_pieces(steps, mine, holders::alone(peer, bytes));
+// One round in which each rank folds for itself. The last rank of a group has that group's total, and sends
+// it to all ranks of the siblings on the right.
+void scan_directly(schedule& steps, const tree& groups, folder& arithmetic, reach kind, const std::byte* in,
+                   std::span<std::byte> out) {
+  const int rank = steps.rank();
+  const extent whole{0, out.size()};
+  const std::byte* total = in;
+  const std::byte* prefix = kind == reach::inclusive ? in : nullptr;
+
+  for (int level = 1; level <= groups.height(); ++level) {
+    const int end = groups.group_of(rank, level).end();
+    if (rank + 1 == groups.group_of(rank, level - 1).end()) {
+      for (int peer = rank + 1; peer < end; ++peer) steps.send(peer, {total, out.size()});
+    }
+    groups.for_each_child(rank, level, [&](group sibling) {
+      if (sibling.end() <= rank) arithmetic.expect(holders::alone(sibling.end() - 1, out.size()), whole, {});
+    });
+    operand_list operands = arithmetic.step();
+    if (operands.empty()) continue;
+
+    if (kind == reach::exclusive && rank + 1 == end && end < steps.size()) {
+      operands.push_back(std::exchange(total, arithmetic.workspace()));
+      arithmetic.fold({operands.data(), operands.size()}, out.size(), arithmetic.workspace());
+      operands.pop_back();
+    }
+    if (prefix != nullptr) operands.push_back(prefix);
+    arithmetic.fold({operands.data(), operands.size()}, out.size(), out.data());
+    prefix = out.data();
+    if (kind == reach::inclusive) total = prefix;
   }
-  const int sources = steps.rank() + (kind == reach::inclusive ? 1 : 0);
-  for (int peer = 0; peer < sources; ++peer) arithmetic.expect(holders::alone(peer, bytes), mine.where, mine);
-  const operand_list operands = arithmetic.step();
-  arithmetic.fold({operands.data(), operands.size()}, bytes, out);
+  if (prefix != nullptr) copy_bytes({prefix, out.size()}, out.data());
 }
 
 // One round of a scan by cells. Row i of the workspace becomes this rank's slice of the result of the cell's
@@ -131,19 +153,27 @@ class cell_scan {
   int first_row_;  // Row 0 of an exclusive scan is blank until a sibling on the left fills it.
 };
 
+// On two ranks there is nothing to combine.
+void exscan_pair(schedule& steps, const buffers& data) {
+  steps.prefer_single_copy();
+  steps.rank() == 0 ? steps.send(1, data.in) : steps.receive(0, data.out);
+  steps.step();
+}
+
 void run_scan(const arguments& given, reach kind, const buffers& data, const detail::combiner& op) {
   schedule steps = given.begin();
+  if (kind == reach::exclusive && steps.size() == 2) return exscan_pair(steps, data);
   const stable_input in{data};
   const std::size_t bytes = data.in.size();
   const plan chosen = plan_scan(steps, bytes, data.element_size);
   folder arithmetic{steps, op, chosen,
-                    chosen.exchange ? 0 : cell_scan::workspace_bytes(steps, chosen, bytes)};
+                    chosen.exchange ? chosen.round_bytes : cell_scan::workspace_bytes(steps, chosen, bytes)};
 
   in_rounds(bytes, chosen.round_bytes, [&](extent round) {
     const std::byte* const source = in.data() + round.begin;
     std::byte* const target = data.out.data() + round.begin;
     if (chosen.exchange) {
-      scan_directly(steps, arithmetic, kind, {source, {0, round.size()}}, target);
+      scan_directly(steps, chosen.groups, arithmetic, kind, source, {target, round.size()});
     } else {
       cell_scan{steps, chosen, arithmetic, kind, round.size()}.run(source, target);
     }

@@ -7,8 +7,9 @@
 // tree; a long one is shared by all members, as in a reduce-scatter. A step moves the vector by one level.
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 
 namespace herald::collectives {
@@ -82,24 +83,21 @@ struct slicing {
 /// Level 0 has a group for each rank, and level `height()` has one group of all ranks.
 class tree {
  public:
-  /// Groups above level 1 have this many children: one step does two levels of a binomial tree.
-  static constexpr int radix = 4;
+  /// So that one step does two levels of a binomial tree.
+  static constexpr int widest_radix = 4;
 
-  /// A group of level 1 has `width` ranks.
-  tree(int ranks, int width) : ranks_{ranks} {
-    spans_[0] = 1;
-    spans_[1] = std::min(width, ranks);
-    for (; spans_[height_] < ranks; ++height_) {
-      spans_[height_ + 1] = spans_[height_] > ranks / radix ? ranks : spans_[height_] * radix;
-    }
+  /// A group of level 1 has `width` ranks, and a higher one has `radix` children, which is a power of two.
+  tree(int ranks, int width, unsigned radix = widest_radix)
+      : ranks_{ranks}, width_{std::min(width, ranks)}, doublings_{std::countr_zero(radix)} {
+    while (span(height_) < ranks) ++height_;
   }
 
   int height() const { return height_; }
-  int width() const { return spans_[1]; }
+  int width() const { return width_; }
 
   group group_of(int rank, int level) const {
     if (level == 0) return {rank, 1};
-    return starting_at(level == height_ ? 0 : rank - rank % spans_[level], level);
+    return starting_at(level == height_ ? 0 : rank - rank % span(level), level);
   }
 
   /// Calls visit(child) for each child of `rank`'s group at `level`, in rank order.
@@ -114,11 +112,16 @@ class tree {
   }
 
  private:
-  group starting_at(int first, int level) const { return {first, std::min(spans_[level], ranks_ - first)}; }
+  int span(int level) const {
+    if (level == 0) return 1;
+    return static_cast<int>(std::min<std::int64_t>(ranks_, std::int64_t{width_} << (level - 1) * doublings_));
+  }
+  group starting_at(int first, int level) const { return {first, std::min(span(level), ranks_ - first)}; }
 
   int ranks_;
+  int width_;
+  int doublings_;
   int height_ = 1;
-  std::array<int, 18> spans_;  // Enough levels for any int.
 };
 
 }  // namespace herald::collectives

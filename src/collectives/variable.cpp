@@ -24,6 +24,7 @@ std::span<const int> all_ranks(const notifier& n) {
 
 void run_as(notifier& n, const arguments& given, detail::call input, detail::raw_inbox& out) {
   input.agreed = &given.terms();
+  input.single_copy = true;
   input.fault = given.fault();
   n.run(input, {.messages = &out});
 }
@@ -90,6 +91,7 @@ void detail::alltoallv(notifier& n, const call& input, raw_inbox& out) {
 
 void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) {
   schedule steps = arguments{n, "allgatherv", input.element_size}.begin();
+  steps.prefer_single_copy();
   const std::span<const preview> previews = gather_previews(steps, input.values);
   std::size_t total = 0;
   for (const preview& block : previews) total += block.bytes;

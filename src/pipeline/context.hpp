@@ -62,6 +62,7 @@ struct step_lists {
   transfers bulk;
   std::pair<const std::byte*, transfer<std::byte>> own;  ///< What this rank sends itself, and where to.
   std::vector<const std::byte*> borrowed;
+  bool single_copy = false;
   byte_buffer landing;
   byte_buffer scratch;
 };

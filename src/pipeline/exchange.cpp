@@ -61,6 +61,7 @@ terms terms_of(const call& input) {
 [[gnu::hot]] task exchange(engine& core, job& work, router& chosen, const call& input, result out) {
   const auto kind = static_cast<std::uint64_t>(input.kind);
   core.begin(work, input.agreed != nullptr ? hash_text(work.agreed.operation) : kind, input.fault);
+  core.call.single_copy = input.single_copy;
   core.departures.pack(input, core.link, core.call);
 
   const bool senders_known = input.known_senders != nullptr && !chosen.discovers_freely();

@@ -1,5 +1,5 @@
 collectives_test = executable('test-collectives',
-  'bad_input.cpp', 'movement.cpp', 'reductions.cpp', 'variable.cpp',
+  'bad_input.cpp', 'movement.cpp', 'reductions.cpp', 'single_copy.cpp', 'variable.cpp',
   dependencies: mpi_test_dep,
   override_options: test_options)
 

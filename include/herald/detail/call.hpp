@@ -27,6 +27,7 @@ struct call {
   const std::span<const int>* known_senders = nullptr;
   /// Set by a collective: what the ranks compare instead of the element size and width.
   const terms* agreed = nullptr;
+  bool single_copy = false;  ///< See `schedule::prefer_single_copy`.
 };
 
 /// Where a call puts its result: notify fills `senders`, the payload calls `messages`.

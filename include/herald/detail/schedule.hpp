@@ -35,6 +35,10 @@ class HERALD_API schedule {
   /// Like `receive`, but leaves the block where it arrives, which spares a copy. See `borrowed`.
   void borrow(int peer, std::size_t bytes);
 
+  /// On one node, lets the kernel copy large blocks between processes from now on. That matches MPI on any
+  /// data; shared memory is quicker for data that was just written, and slower for data at rest.
+  void prefer_single_copy();
+
   /// Runs what was listed since the last step. Bundling packs small blocks between two nodes into one
   /// message, at the price of a global round; the first step always does.
   void step(bool bundle = false);
