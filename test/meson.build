@@ -31,3 +31,16 @@ subdir('sections')
 subdir('stress')
 subdir('harness')
 subdir('patterns')
+subdir('cluster')
+
+# For the tests that build a user's code, with this build's compilers and MPI.
+client_env = environment({
+  'CC': meson.get_compiler('c').cmd_array()[-1],
+  'CXX': cpp.cmd_array()[-1],
+  'HERALD_MPI': mpi_module.name(),
+})
+client_env.prepend('PKG_CONFIG_PATH', mpi_module.get_variable('pcfiledir'))
+if get_option('b_sanitize') == 'none'
+  subdir('docs')
+  subdir('install')
+endif

@@ -31,7 +31,7 @@ prepare() {
 run_tests() {
   local status=0 results all good skips
   rm -f "$build"/meson-logs/testlog*.json
-  meson test -C "$build" --no-rebuild --print-errorlogs "$@" || status=$?
+  meson test -C "$build" --print-errorlogs "$@" || status=$?
   results=$(grep -hso '"result": "[A-Z]*"' "$build"/meson-logs/testlog*.json) || true
   all=$(grep -c . <<<"$results") || true
   good=$(grep -cE '"(OK|EXPECTEDFAIL)"' <<<"$results") || true

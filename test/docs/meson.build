@@ -1,0 +1,2 @@
+test('code in the manual compiles', find_program('compile-blocks'), args: meson.project_source_root(),
+  env: client_env, suite: 'docs', is_parallel: false, timeout: 120)

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(client C CXX)
+find_package(herald 0.1 REQUIRED)
+
+add_executable(ring ring.cpp)
+add_executable(ring-c ring.c)
+add_executable(harness harness.cpp)
+target_link_libraries(ring herald::herald)
+target_link_libraries(ring-c herald::herald)
+target_link_libraries(harness herald::harness)
