@@ -1,8 +1,8 @@
 // `herald collectives`: chooses the cases, runs them, and reports.
 
+#include <herald/harness/ratios.hpp>
 #include "collectives/arithmetic.hpp"
 #include "collectives/run_case.hpp"
-#include "harness/ratios.hpp"
 #include "harness/world.hpp"
 
 #include <fmt/format.h>

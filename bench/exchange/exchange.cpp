@@ -1,8 +1,8 @@
 // `herald check` and `herald compare`, which differ only in their plans.
 
+#include <herald/harness/ratios.hpp>
 #include "exchange/selection.hpp"
 #include "exchange/settings.hpp"
-#include "harness/ratios.hpp"
 
 #include <fmt/core.h>
 

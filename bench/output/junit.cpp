@@ -1,4 +1,4 @@
-#include "harness/ratios.hpp"
+#include <herald/harness/ratios.hpp>
 #include "output/formats.hpp"
 
 #include <fmt/core.h>

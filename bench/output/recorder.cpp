@@ -2,7 +2,7 @@
 
 #include <herald/error.hpp>
 
-#include "harness/ratios.hpp"
+#include <herald/harness/ratios.hpp>
 #include "harness/world.hpp"
 #include "output/formats.hpp"
 #include "output/replace_file.hpp"

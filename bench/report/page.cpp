@@ -1,6 +1,6 @@
 #include "report/page.hpp"
 
-#include "harness/ratios.hpp"
+#include <herald/harness/ratios.hpp>
 #include "output/formats.hpp"
 #include "report/charts.hpp"
 #include "report/page_head.hpp"

@@ -1,6 +1,6 @@
 #include <herald/harness/results.hpp>
 
-#include "harness/ratios.hpp"
+#include <herald/harness/ratios.hpp>
 
 #include <fmt/core.h>
 

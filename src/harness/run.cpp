@@ -1,6 +1,6 @@
 #include <herald/harness/run.hpp>
 
-#include "harness/ratios.hpp"
+#include <herald/harness/ratios.hpp>
 #include "harness/referee.hpp"
 #include "harness/reproduce.hpp"
 #include "harness/shrink.hpp"
