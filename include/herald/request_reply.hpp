@@ -22,8 +22,11 @@ class HERALD_API reply_path {
                raw_inbox& out);
 
  private:
+  void restore_order(std::span<const int> asked, const call& replies, raw_inbox& out);
+
   std::vector<std::pair<int, std::size_t>> order_;
   std::vector<int> repliers_;
+  std::vector<int> ascending_;
   raw_inbox by_sender_;
 };
 
@@ -31,15 +34,30 @@ class HERALD_API reply_path {
 template <class T, class R>
 struct reply_buffers {
   inbox<T> requests;
-  std::vector<R> reply;
-  std::vector<R> replies;
-  std::vector<std::size_t> offsets;
+  std::vector<std::vector<R>> replies;
+  std::vector<std::span<const std::byte>> pieces;
   reply_path way_back;
+  std::size_t reply_capacity = 0;
+
+  template <class Handler>
+  void answer(Handler& handler) {
+    if (replies.size() < requests.size()) replies.resize(requests.size());
+    pieces.clear();
+    for (const auto [from, request] : requests) {
+      std::vector<R>& reply = replies[pieces.size()];
+      reply.clear();
+      reply_capacity -= reply.capacity();
+      handler(from, request, reply);
+      reply_capacity += reply.capacity();
+      pieces.push_back(bytes_of(reply));
+    }
+  }
 
   bool worth_keeping() const {
     constexpr std::size_t limit = std::size_t{32} << 20;
-    const std::size_t index_bytes = offsets.size() * sizeof(std::size_t);
-    return requests.values().size_bytes() + replies.size() * sizeof(R) + index_bytes <= limit;
+    constexpr std::size_t per_request = 64;
+    return requests.values().size_bytes() + reply_capacity * sizeof(R) + replies.size() * per_request <=
+           limit;
   }
 };
 
@@ -57,26 +75,18 @@ void request_reply(notifier& n, std::span<const int> receivers, const Values& va
   // Taken while in use, since a handler may make requests of its own on another communicator.
   thread_local std::unique_ptr<detail::reply_buffers<T, R>> spare;
   auto buffers = spare ? std::move(spare) : std::make_unique<detail::reply_buffers<T, R>>();
-  auto& [requests, reply, replies, reply_offsets, way_back] = *buffers;
 
-  n.notify_payloadv(receivers, values, offsets, requests);
-
+  n.notify_payloadv(receivers, values, offsets, buffers->requests);
   std::exception_ptr failure;
   try {
-    replies.clear();
-    reply_offsets.assign(1, 0);
-    for (const auto [from, request] : requests) {
-      reply.clear();
-      handler(from, request, replies.empty() ? replies : reply);  // The first reply needs no copy.
-      replies.insert(replies.end(), reply.begin(), reply.end());
-      reply_offsets.push_back(replies.size());
-    }
+    buffers->answer(handler);
   } catch (...) {
     failure = std::current_exception();
   }
 
-  way_back.deliver(n, receivers, detail::payloadv_call(requests.senders(), replies, reply_offsets), failure,
-                   out.raw());
+  detail::call replies = detail::payloadv_call(buffers->requests.senders(), std::span<const R>{}, {});
+  replies.pieces = buffers->pieces;
+  buffers->way_back.deliver(n, receivers, replies, failure, out.raw());
   if (buffers->worth_keeping()) spare = std::move(buffers);
 }
 

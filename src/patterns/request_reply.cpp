@@ -1,6 +1,7 @@
 #include <herald/request_reply.hpp>
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <string>
 
@@ -19,6 +20,8 @@ namespace {
     cause += " something other than a std::exception";
   }
 
+  const std::vector<std::span<const std::byte>> no_replies(replies.receivers.size());
+  replies.pieces = no_replies;
   replies.fault = cause;
   try {
     raw_inbox unused;
@@ -32,21 +35,27 @@ namespace {
 
 void reply_path::deliver(notifier& n, std::span<const int> asked, call replies,
                          const std::exception_ptr& failure, raw_inbox& out) {
-  // Replies arrive by sender, then as each was asked. That is request order if `asked` ascends.
-  const bool in_order = std::ranges::is_sorted(asked);
-  repliers_.assign(asked.begin(), asked.end());
-  if (!in_order) std::ranges::sort(repliers_);
-  repliers_.erase(std::unique(repliers_.begin(), repliers_.end()), repliers_.end());
-  const std::span<const int> known_senders = repliers_;
+  // Replies come out replier by replier, in any order of repliers. That can be request order unless
+  // requests to one rank lie apart.
+  repliers_.clear();
+  std::unique_copy(asked.begin(), asked.end(), std::back_inserter(repliers_));
+  ascending_ = repliers_;
+  std::ranges::sort(ascending_);
+  ascending_.erase(std::unique(ascending_.begin(), ascending_.end()), ascending_.end());
+  const bool in_order = ascending_.size() == repliers_.size();
+
+  const std::span<const int> known_senders = in_order ? repliers_ : ascending_;
   replies.known_senders = &known_senders;
   const terms agreed{"request_reply", {{{"element size of the replies", replies.element_size}}}};
   replies.agreed = &agreed;
 
   if (failure) spread(failure, n, replies);
   n.run(replies, {.messages = in_order ? &out : &by_sender_});
-  if (in_order) return;
+  if (!in_order) restore_order(asked, replies, out);
+}
 
-  // Now order_[k].second is the request that the k-th arrival answers.
+void reply_path::restore_order(std::span<const int> asked, const call& replies, raw_inbox& out) {
+  // order_[k].second is the request that the k-th arrival answers.
   order_.clear();
   for (std::size_t i = 0; i < asked.size(); ++i) order_.emplace_back(asked[i], i);
   std::ranges::sort(order_);

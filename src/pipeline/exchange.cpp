@@ -42,8 +42,11 @@ void list_senders(const post& round, std::vector<int>& senders) {
   raw_inbox& messages = *out.messages;
   const bool aliased = contains(messages.memory(), input.values.data());
   if (aliased) messages.swap(core.spare);
-  core.arrivals.place(round.incoming, input.element_size, input.alignment, messages);
+  std::span<const parcel> incoming = round.incoming;
+  if (input.known_senders != nullptr) incoming = core.arrivals.rearrange(incoming, *input.known_senders);
+  core.arrivals.place(incoming, input.element_size, input.alignment, messages);
   tally.bytes += input.values.size();
+  for (const auto piece : input.pieces) tally.bytes += piece.size();
   tally.messages_received += messages.size();
   tally.bytes_received += messages.values().size();
   return aliased || round.agreed.has(verdict::bulk) || round.agreed.has(verdict::large) ? core.move_rest(used)

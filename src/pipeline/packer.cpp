@@ -10,6 +10,7 @@ namespace {
 using std::to_string;
 
 std::span<const std::byte> message(const call& input, std::size_t index) {
+  if (!input.pieces.empty()) return input.pieces[index];
   const bool variable = input.kind == call_kind::payloadv;
   const std::size_t first = variable ? input.offsets[index] : index * input.width;
   const std::size_t count = variable ? input.offsets[index + 1] - first : input.width;
@@ -31,6 +32,7 @@ bool fills_values(const call& input, std::size_t count, std::size_t times = 1) {
 bool lengths_fit(const call& input) {
   const std::size_t count = input.receivers.size();
   if (input.kind != call_kind::payloadv) return fills_values(input, count, input.width);
+  if (!input.pieces.empty()) return input.pieces.size() == count;
   const auto offsets = input.offsets;
   if (offsets.empty()) return count == 0 && input.values.empty();
   return offsets.size() == count + 1 && offsets[0] == 0 && std::ranges::is_sorted(offsets) &&

@@ -1,6 +1,9 @@
 #include "pipeline/unpacker.hpp"
 
+#include "base/fail.hpp"
 #include "pipeline/packer.hpp"
+
+#include <algorithm>
 
 namespace herald::detail {
 
@@ -44,6 +47,17 @@ namespace herald::detail {
     end += label.messages;
     place += label.bytes;
   }
+}
+
+std::span<const parcel> unpacker::rearrange(std::span<const parcel> incoming, std::span<const int> senders) {
+  rearranged_.clear();
+  for (const int sender : senders) {
+    const auto found =
+        std::ranges::lower_bound(incoming, sender, {}, [](auto& item) { return item.label.from; });
+    if (found == incoming.end() || found->label.from != sender) fail("a known sender sent nothing");
+    rearranged_.push_back(*found);
+  }
+  return rearranged_;
 }
 
 void unpacker::open_late_tables() {

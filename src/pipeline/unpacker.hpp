@@ -16,6 +16,9 @@ class unpacker {
   void place(std::span<const parcel> incoming, std::size_t element_size, std::size_t alignment,
              raw_inbox& out);
 
+  /// Parcels that ascend by sender, in the order of `senders` instead.
+  std::span<const parcel> rearrange(std::span<const parcel> incoming, std::span<const int> senders);
+
   /// Once `contents` have arrived: opens the tables among them.
   void open_late_tables();
 
@@ -32,6 +35,7 @@ class unpacker {
   void open(const table& packed);
 
   std::size_t element_size_ = 1;
+  std::vector<parcel> rearranged_;
   std::vector<table> late_;
   byte_buffer landing_;
 };

@@ -17,18 +17,18 @@ void answer(int from, int to, std::span<const int> request, std::vector<double>&
 TEST_CASE("replies come back in request order") {
   test::under_every_algorithm([](herald::notifier& n) {
     herald::inbox<double> replies;
-    for (int round = 0; round < 4; ++round) {
+    for (int round = 0; round < 5; ++round) {
       std::minstd_rand random = test::random_of(n.rank(), round);
       std::vector<int> receivers((n.rank() + round) % 3 * 4);
       std::vector<int> values;
       std::vector<std::size_t> offsets{0};
       for (int& to : receivers) {
         to = static_cast<int>(random() % n.size());
-        const std::size_t length = round == 3 && offsets.size() == 2 ? 9000 : random() % 5;
+        const std::size_t length = round >= 3 && offsets.size() == 2 ? 9000 : random() % 5;
         for (std::size_t i = 0; i < length; ++i) values.push_back(static_cast<int>(random() % 1000));
         offsets.push_back(values.size());
       }
-      if (round == 1) std::ranges::sort(receivers);
+      if (round % 2 == 1) std::ranges::sort(receivers, {}, [](int to) { return to * 5 % 17; });
 
       herald::request_reply(
           n, receivers, values, offsets,

@@ -23,11 +23,14 @@ struct call {
   std::size_t width = 0;                   ///< payload: elements in each message.
   std::span<const std::size_t> offsets{};  ///< payloadv: in elements.
   std::string_view fault{};                ///< Bad input that a layer above found: throws on every rank.
-  /// Set on all ranks or none: exactly the ranks that send here, in any order. Skips discovery.
+  /// Set on all ranks or none: exactly the ranks that send here, each once. Skips discovery, and the
+  /// messages come out in this order of senders.
   const std::span<const int>* known_senders = nullptr;
   /// Set by a collective: what the ranks compare instead of the element size and width.
   const terms* agreed = nullptr;
   bool single_copy = false;  ///< See `schedule::prefer_single_copy`.
+  /// A blocking payloadv may give each message its own memory, in place of `values` and `offsets`.
+  std::span<const std::span<const std::byte>> pieces{};
 };
 
 /// Where a call puts its result: notify fills `senders`, the payload calls `messages`.
