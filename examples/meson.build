@@ -24,7 +24,6 @@ if with_p4est
 else
   test('example-p4est', find_program('sh'), args: ['-c', 'echo p4est was not found; exit 77'])
 endif
-# Examples, each run as a test.
 
 own_exchange = executable('own-exchange', 'own_exchange.cpp', dependencies: [mpi_test_dep, harness_dep],
   override_options: test_options)

@@ -44,11 +44,11 @@ int nary_then_barrier(int* receivers, int count, int* senders, int* sender_count
 }  // namespace
 
 void add_libsc_peers(std::vector<peer_entry>& peers) {
-  peers.push_back(entry_for<sc_peer>("libsc-allgather", sc_notify_allgather, ""));
-  peers.push_back(entry_for<sc_peer>("libsc-binary", sc_notify, ""));
+  peers.push_back(entry_for<sc_peer>("libsc-allgather", &sc_notify_allgather, ""));
+  peers.push_back(entry_for<sc_peer>("libsc-binary", &sc_notify, ""));
 #ifdef HERALD_WITH_LIBSC_NARY
   peers.push_back(
-      entry_for<sc_peer>("libsc-nary", nary_then_barrier, ", 4-ary, with the barrier that it needs"));
+      entry_for<sc_peer>("libsc-nary", &nary_then_barrier, ", 4-ary, with the barrier that it needs"));
 #endif
 }
 

@@ -76,7 +76,7 @@ inline std::byte* room(std::vector<std::byte>& buffer, std::size_t bytes) {
 }
 
 template <class Peer, class... Settings>
-peer_entry entry_for(const std::string& name, Settings... settings) {
+peer_entry entry_for(const std::string& name, const Settings&... settings) {
   return {name, [=](MPI_Comm comm) { return std::make_shared<Peer>(name, comm, settings...); }};
 }
 

@@ -20,10 +20,15 @@ std::vector<int> displacements(const std::vector<int>& counts) {
 }
 
 // Hands each rank the envelopes addressed to it, in the order in which rank 0 holds them.
-std::vector<envelope> sort_and_scatter(MPI_Comm comm, std::vector<envelope> all) {
-  std::ranges::stable_sort(all, {}, &envelope::receiver);
-  std::vector<int> counts(rank_in(comm) == 0 ? size_of(comm) : 0);
-  for (const envelope& each : all) counts[each.receiver] += envelope_bytes;
+std::vector<envelope> sort_and_scatter(MPI_Comm comm, const std::vector<envelope>& listed) {
+  std::vector<std::vector<envelope>> by_receiver(rank_in(comm) == 0 ? size_of(comm) : 0);
+  for (const envelope& each : listed) by_receiver[each.receiver].push_back(each);
+  std::vector<envelope> all;
+  std::vector<int> counts;
+  for (const std::vector<envelope>& pile : by_receiver) {
+    all.insert(all.end(), pile.begin(), pile.end());
+    counts.push_back(static_cast<int>(pile.size()) * envelope_bytes);
+  }
   int own_bytes = 0;
   MPI_Scatter(counts.data(), 1, MPI_INT, &own_bytes, 1, MPI_INT, 0, comm);
   std::vector<envelope> own(own_bytes / envelope_bytes);

@@ -174,7 +174,7 @@ constexpr std::array built_ins{
     built_in{"classic", classic},
 };
 
-int parse_parameter(const built_in& kind, std::string_view digits) {
+int parse_parameter(const built_in& kind, const std::string& digits) {
   constexpr int most = 1'000'000;
   if (kind.default_parameter == 0) throw error{fmt::format("the pattern {} takes no number", kind.name)};
   int value = 0;
@@ -217,8 +217,9 @@ pattern parse_pattern(std::string_view text) {
   if (kind == built_ins.end()) {
     throw error{fmt::format("unknown pattern '{}': choose from {}", text, joined(pattern_names()))};
   }
-  const int parameter = colon == std::string_view::npos ? kind->default_parameter
-                                                        : parse_parameter(*kind, text.substr(colon + 1));
+  const int parameter = colon == std::string_view::npos
+                            ? kind->default_parameter
+                            : parse_parameter(*kind, std::string{text.substr(colon + 1)});
 
   pattern made{parameter == 0 ? std::string{kind->name} : fmt::format("{}:{}", kind->name, parameter),
                [kind, parameter](const occasion& at) { return kind->sends(at, parameter); }};

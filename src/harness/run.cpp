@@ -92,8 +92,8 @@ class runner {
     const auto bytes = static_cast<double>(current.from.survey(first_round, 4).total_bytes);
     // Two rounds of input and answer, the timed input, the result, and room for a contender's own copies.
     if (const double needed = 8 * bytes; needed > memory_) {
-      for (result& each : current.results)
-        each.skipped = fmt::format("needs {:.0f} GB of memory", needed / 1e9);
+      const std::string reason = fmt::format("needs {:.0f} GB of memory", needed / 1e9);
+      for (result& each : current.results) each.skipped = reason;
       return;
     }
     // Rounds are made in lots that hold a few MiB a rank.
@@ -104,10 +104,9 @@ class runner {
 
     workload work;
     while (current.rounds < wanted || on_any_rank(judge_.comm(), MPI_Wtime() < soak_end)) {
-      const std::uint64_t count =
-          current.rounds < wanted ? std::min(lot, wanted - current.rounds) : std::min(lot, wanted);
+      const std::uint64_t count = std::min(lot, current.rounds < wanted ? wanted - current.rounds : wanted);
       judge_.guard().begin("the oracle for " + current.name);
-      work = {};
+      work = {};  // Frees the last lot first.
       work = current.from.generate(first_round + current.rounds, count);
       current.rounds += count;
       verify_all(current, work);
