@@ -31,7 +31,8 @@ class traffic {
     for (int from = 0; from < rules_.n.size(); ++from) {
       for (int m = 0; m < messages_; ++m) {
         if (receiver(from, round, m) != rules_.n.rank()) continue;
-        if (message == senders.size() || senders[message++] != from) return false;
+        if (message == senders.size() || senders[message] != from) return false;
+        ++message;
         for (std::size_t i = offsets[m]; i < offsets[m + 1]; ++i) {
           if (*arrived++ != rules_.draw(from, round, i)) return false;
         }

@@ -16,7 +16,7 @@ TEST_CASE("grouping is a stable sort, also among far more ranks than a test can 
     std::vector<int> items(owners.size());
     std::iota(items.begin(), items.end(), 0);
     std::vector<int> expected = items;
-    std::ranges::stable_sort(expected, {}, [&](int item) { return owners[item]; });
+    std::ranges::sort(expected, {}, [&](int item) { return std::pair{owners[item], item}; });
 
     grouping by_owner;
     by_owner.assign(owners, ranks);

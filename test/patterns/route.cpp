@@ -79,6 +79,7 @@ TEST_CASE("a route carries fixed items there and back") {
   test::under_every_algorithm([](herald::notifier& n) {
     for (int kind = 0; kind < shapes; ++kind) check_fixed(n, kind, 40, 1 + kind);
   });
+  check_fixed(herald::notifier{MPI_COMM_WORLD, herald::algo::superset{.trusted = true}}, scattered, 40, 1);
   const herald::notifier n{MPI_COMM_WORLD};
   for (std::size_t width = 0; width < 10; ++width) check_fixed(n, scattered, 30, width);
   for (int kind = 0; kind < shapes; ++kind) check_fixed(n, kind, 80'000 / n.size(), 15);
