@@ -21,7 +21,6 @@ test_options = ['optimization=0']
 # MPICH never yields, so its own collectives take milliseconds once ranks outnumber cores.
 rank_counts = get_option('mpi') == 'mpich' ? ['1', '2', '3'] : ['1', '2', '3', '7', '16']
 
-subdir('collectives')
 subdir('core')
 subdir('threads')
 subdir('files')
@@ -30,6 +29,7 @@ subdir('report')
 subdir('sections')
 subdir('stress')
 subdir('harness')
+subdir('collectives')
 subdir('patterns')
 subdir('cluster')
 

@@ -22,3 +22,6 @@ endif
 test('collectives above 2^31 elements', mpirun,
   args: ['2', executable('test-huge-collectives', 'huge.cpp', dependencies: mpi_test_dep, build_by_default: false)],
   suite: 'slow', is_parallel: false, timeout: 600)
+
+test('herald collectives', find_program('suite'), args: [mpirun.full_path(), herald_program, sabotaged_program],
+  suite: 'collectives', is_parallel: false, timeout: 240)

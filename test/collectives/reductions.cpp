@@ -78,6 +78,23 @@ TEST_CASE("long vectors combine in the same order as short ones") {
   });
 }
 
+TEST_CASE("along a tree, a rank's blocks follow the logarithm of the ranks") {
+  const std::uint64_t levels = (std::bit_width(ranks() - 1U) + 1) / 2;
+  herald::notifier n{MPI_COMM_WORLD, herald::algo::nbx{}};
+  words data(3);
+  const int root = ranks() - 1;
+  for (const auto& call : std::initializer_list<std::function<void()>>{
+           [&] { herald::barrier(n); }, [&] { herald::broadcast(n, data, root); },
+           [&] { herald::reduce(n, data, data, fingerprint, root); },
+           [&] { herald::allreduce(n, data, data, fingerprint); },
+           [&] { herald::scan(n, data, data, fingerprint); }}) {
+    n.reset_counters();
+    call();
+    CHECK(n.counters().messages <= 3 * levels);
+    CHECK(n.counters().messages_received <= 3 * levels);
+  }
+}
+
 TEST_CASE("a non-commutative operation is right at every root on every number of ranks") {
   using text = std::array<char, 24>;
   const auto concatenate = [](text a, const text& b) {
