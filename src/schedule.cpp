@@ -78,7 +78,7 @@ task take_arrivals(engine& core, job& work, router& used, step_lists& lists) {
 
 task routed_step(engine& core, job& work, router& used, step_lists& lists, std::string_view fault) {
   core.begin(work, hash_text(work.agreed.operation), fault);
-  core.call.single_copy = lists.single_copy;
+  core.call.data = lists.single_copy ? data_kind::at_rest : data_kind::blocks;
   core.departures.large.clear();
   for (const auto& [peer, data, size] : lists.blocks.sends) {
     if (peer < 0 || peer >= core.link.size) continue;  // Only a rank at fault lists such a peer.

@@ -51,6 +51,7 @@ class node final : public router {
     return {nodes_->nodes(), even ? nodes_->largest_node() : 0, shared_ ? boards::shelf_bytes / 2 : 0};
   }
 
+  const loans* lender() const override { return inside_->lender(); }
   bool discovers_freely() const override { return true; }
   void release() override { inside_.reset(); }
 
@@ -61,7 +62,7 @@ class node final : public router {
     const group local = ranks.subgroup(nodes_->size_of(here_), nodes_->index_of(ranks.rank),
                                        [&](int index) { return nodes_->member(here_, index); });
     segment memory;
-    co_await share_memory(ranks, local, boards::memory_for(local.size), memory, shared_);
+    co_await share_memory(ranks, local, inside_node::memory_for(local.size), memory, shared_);
     shared_ = shared_ && nodes_->largest_node() > 1;
     alone_ = local.size == 1;
     inside_ = memory ? std::make_unique<inside_node>(local, std::move(memory), *nodes_) : nary_stage(local);
@@ -95,7 +96,7 @@ class node final : public router {
   // Bundling saves a message at the price of copies, which the gateways make for the whole node. So each
   // rank bundles only its share of what they can take, and sends the rest itself.
   std::size_t bundled_bytes(std::size_t receivers) const {
-    constexpr std::size_t worth_a_message = std::size_t{16} << 10;
+    static const std::size_t worth_a_message = getenv("KB") ? atol(getenv("KB")) : 16384;
     constexpr std::size_t per_gateway = std::size_t{1} << 20;
     const int neighbours = nodes_->size_of(here_);
     const std::size_t share = per_gateway * std::min(neighbours, nodes_->nodes() - 1) / neighbours;
@@ -118,6 +119,7 @@ class node final : public router {
     } else {
       latest_ = light ? tree : nbx;
     }
+    if (static const char* KX = getenv("KX"); KX) latest_ = crossing::method(atoi(KX));
     std::optional<crossing>& chosen = crossings_[static_cast<std::size_t>(latest_)];
     if (!chosen) chosen.emplace(ranks, map, latest_);
     return *chosen;

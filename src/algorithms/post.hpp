@@ -12,6 +12,13 @@
 
 namespace herald::detail {
 
+/// Decides which way through a node is quickest.
+enum class data_kind {
+  fresh,    ///< Just written, and bound for an inbox.
+  blocks,   ///< Of a schedule, which may want to read them where they arrive.
+  at_rest,  ///< See `schedule::prefer_single_copy`.
+};
+
 /// What the pipeline and an algorithm pass to each other. A communicator reuses one for all its calls.
 struct post {
   std::vector<parcel> outgoing;  ///< By ascending receiver; never this rank.
@@ -23,7 +30,7 @@ struct post {
   std::string suspicion;         ///< The same, unless another rank's fault explains it.
 
   std::optional<std::size_t> inline_bytes;
-  bool single_copy = false;  ///< See `schedule::prefer_single_copy`.
+  data_kind data = data_kind::fresh;
   const superset_callback* callback = nullptr;
 
   mailer mail;

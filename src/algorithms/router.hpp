@@ -4,6 +4,7 @@
 #include <herald/detail/topology.hpp>
 
 #include "algorithms/post.hpp"
+#include "base/loans.hpp"
 #include "base/task.hpp"
 #include "mpi/group.hpp"
 #include "mpi/requests.hpp"
@@ -29,6 +30,9 @@ class router {
 
   virtual std::string description() const = 0;
   virtual topology layout() const { return {}; }
+
+  /// Memory that `move` fills faster than other memory, if there is any.
+  virtual const loans* lender() const { return nullptr; }
 
   /// Whether discovery costs nothing beyond the agreement, so that known senders cannot help.
   virtual bool discovers_freely() const { return false; }

@@ -38,6 +38,7 @@ struct transfers {
   std::vector<transfer<const std::byte>> sends;
   std::vector<transfer<std::byte>> receives;
   bool read_at_once = false;  ///< What arrives is best left in the cache of this rank's core.
+  bool fresh = false;         ///< What is sent is still in the cache of its sender's core.
 
   void clear() {
     read_at_once = false;

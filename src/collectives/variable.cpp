@@ -97,7 +97,7 @@ void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) {
   for (const preview& block : previews) total += block.bytes;
 
   raw_inbox input_memory;
-  if (overlap(input.values, out.memory())) out.swap(input_memory);
+  if (out.holds(input.values.data())) out.swap(input_memory);
   out.reset(previews.size(), total, input.alignment);
   const std::span<std::size_t> offsets = out.offsets();
   offsets[0] = 0;

@@ -31,29 +31,23 @@ std::size_t read_share(std::size_t size, int senders_blocks, int receivers_block
   return receivers_blocks == 1 && senders_blocks == 1 ? size / 2 : size;
 }
 
-template <class List, class Same>
-bool matches_a_neighbour(const List& list, std::size_t i, Same same) {
-  return (i > 0 && same(list[i - 1], list[i])) || (i + 1 < list.size() && same(list[i], list[i + 1]));
+// Linux maps 64 KiB at a fault when reading, but only one page when writing.
+void map_pages(const volatile std::byte* memory, std::size_t size) {
+  for (std::size_t at = 0; at < size; at += std::size_t{64} << 10) {
+    [[maybe_unused]] const std::byte touched = memory[at];
+  }
 }
 
 }  // namespace
 
-direct_copy::direct_copy(shared_stage& stage, int ranks, bool crowded)
+direct_copy::direct_copy(shared_stage& stage, std::span<std::byte> shared, int ranks, bool crowded)
     : stage_{stage},
+ shared_{shared},
       least_bytes_{std::size_t{crowded ? 128U : 32U} << 10},
+      // Two copies of data that stays in cache are quicker than the kernel's one.
+      least_fresh_bytes_{crowded ? least_bytes_ : std::size_t{8} << 20},
       proof_{mix(std::chrono::steady_clock::now().time_since_epoch().count(), getpid())},
       partners_(ranks) {}
-
-// Content for several readers stays in shared memory, where it is written once and read from the cache.
-void direct_copy::hold_back_large(post& call) const {
-  const auto same_content = [](const parcel& a, const parcel& b) { return a.content == b.content; };
-  for (std::size_t i = 0; i < call.outgoing.size(); ++i) {
-    record& label = call.outgoing[i].label;
-    if (label.size < least_bytes_ || matches_a_neighbour(call.outgoing, i, same_content)) continue;
-    label.carried = false;
-    call.agreed.set(verdict::bulk);
-  }
-}
 
 void direct_copy::list_offers(transfers& bulk) {
   static const pid_t process = getpid();
@@ -66,13 +60,14 @@ void direct_copy::list_offers(transfers& bulk) {
   int blocks = 0;
   for (std::size_t i = 0; i < bulk.sends.size(); ++i) {
     auto& block = bulk.sends[i];
-    if (block.size < least_bytes_ || matches_a_neighbour(bulk.sends, i, same_peer_or_data)) continue;
+    if (matches_a_neighbour(bulk.sends, i, same_peer_or_data)) continue;
     partners_[block.peer].send = &block;
-    ++blocks;
+    if (block.size >= least_bytes_) ++blocks;
   }
   for (std::size_t i = 0; i < bulk.receives.size(); ++i) {
     auto& block = bulk.receives[i];
-    if (block.size < least_bytes_ || matches_a_neighbour(bulk.receives, i, same_peer)) continue;
+    const bool by_kernel = kernel_helps_ && block.size >= (bulk.fresh ? least_fresh_bytes_ : least_bytes_);
+    if (!(by_kernel || contains(shared_, block.data)) || matches_a_neighbour(bulk.receives, i, same_peer)) continue;
     partners_[block.peer].receive = &block;
     ++blocks;
   }
@@ -82,8 +77,9 @@ void direct_copy::list_offers(transfers& bulk) {
   for (int rank = 0; rank < std::ssize(partners_); ++rank) {
     partner& peer = partners_[rank];
     if (peer.send == nullptr && peer.receive == nullptr) continue;
+    std::byte* target = peer.receive != nullptr ? peer.receive->data : nullptr;
     peer.own = {peer.send != nullptr ? peer.send->data : nullptr,
-                peer.receive != nullptr ? peer.receive->data : nullptr,
+                target, contains(shared_, target) ? static_cast<std::size_t>(target - shared_.data()) : 0,
                 &proof_,
                 proof_,
                 process,
@@ -97,7 +93,13 @@ void direct_copy::list_offers(transfers& bulk) {
 bool direct_copy::copy_share(partner& peer, const offer& theirs) {
   if (theirs.target == nullptr) peer.send = nullptr;
   if (theirs.source == nullptr) peer.receive = nullptr;
-  if (peer.send == nullptr && peer.receive == nullptr) return true;
+  if (peer.send != nullptr && theirs.shared_target != 0) {
+    map_pages(&shared_[theirs.shared_target], peer.send->size);
+    std::memcpy(&shared_[theirs.shared_target], peer.send->data, peer.send->size);
+  }
+  const auto* reading = peer.own.shared_target == 0 ? peer.receive : nullptr;
+  const auto* writing = theirs.shared_target == 0 ? peer.send : nullptr;
+  if (reading == nullptr && writing == nullptr) return true;
 
   // In another PID namespace, the peer's number would name a stranger.
   if (std::uint64_t seen = 0; !peer.identified) {
@@ -106,18 +108,18 @@ bool direct_copy::copy_share(partner& peer, const offer& theirs) {
         seen == theirs.proof;
     if (!peer.identified) return false;
   }
-  if (const auto* block = peer.receive) {
+  if (const auto* block = reading) {
     const std::size_t share = read_share(block->size, theirs.blocks, peer.own.blocks);
     if (!copy_between(process_vm_readv, theirs.process, block->data, theirs.source, 0, share)) return false;
   }
-  if (const auto* block = peer.send) {
+  if (const auto* block = writing) {
     const std::size_t share = read_share(block->size, peer.own.blocks, theirs.blocks);
     return copy_between(process_vm_writev, theirs.process, block->data, theirs.target, share, block->size);
   }
   return true;
 }
 
-task direct_copy::copy_and_stream(transfers& bulk) {
+task direct_copy::move(transfers& bulk) {
   list_offers(bulk);
   incoming_.clear();
   verdict outcome;
@@ -133,7 +135,7 @@ task direct_copy::copy_and_stream(transfers& bulk) {
   co_await stage_.exchange({}, incoming_, outcome, verdict::overflow);
 
   if (outcome.has(verdict::fault)) {
-    least_bytes_ = never;
+    kernel_helps_ = false;
   } else if (outcome.has(verdict::bulk)) {
     for (const parcel& item : incoming_) {
       const partner& peer = partners_[item.label.from];

@@ -11,26 +11,35 @@ namespace herald::detail {
 /// The ranks of one node, as a forwarder on shared memory.
 class inside_node final : public forwarder {
  public:
-  inside_node(const group& members, segment memory, const placement& nodes)
-      : forwarder{members},
-        memory_{std::move(memory)},
-        stage_{ranks.link, memory_.get(), ranks.rank, ranks.size, nodes.crowded && nodes.nodes() > 1},
-        direct_{stage_, ranks.size, nodes.crowded},
-        holds_all_{nodes.nodes() == 1} {}
+  static constexpr std::size_t memory_for(int size) { return loans_start(size, size); }
+
+  inside_node(const group& members, segment memory, const placement& nodes);
 
   /// Only for a node that holds all ranks: the whole call is then one step.
   [[gnu::hot]] task route(post& call) override {
-    call.inline_bytes ? call.carry(SIZE_MAX) : direct_.hold_back(call);
+    if (call.inline_bytes) {
+      call.carry(SIZE_MAX);
+    } else if (call.agreed.size + call.agreed.receivers >= magnitude(direct_.least_bytes())) [[unlikely]] {
+      hold_back(call);
+    }
     return stage_.exchange(call.outgoing, call.incoming, call.agreed, verdict::bulk);
   }
 
   task forward(post& call) override;
   task move(transfers& bulk) override { return holds_all_ ? direct_.move(bulk) : stage_.stream(bulk); }
   std::string description() const override { return "shared memory"; }
+  const loans* lender() const override { return holds_all_ ? &loans_ : nullptr; }
 
  private:
-  segment memory_;
+  static constexpr std::size_t loans_start(int size, int rank) {
+    return boards::memory_for(size) + rank * loans::blocks * loans::block_bytes;
+  }
+
+  void hold_back(post& call) const;
+
+  std::shared_ptr<std::byte> memory_;
   shared_stage stage_;
+  loans loans_;
   direct_copy direct_;
   bool holds_all_;
   std::vector<parcel> frames_out_;

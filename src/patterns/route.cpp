@@ -162,8 +162,7 @@ void route::move(direction way, const detail::call& input, detail::raw_inbox& ou
   p.transfer(steps, way, {detail::bytes_of(p.lengths).data(), one_length},
              {detail::writable_bytes_of(p.result_lengths).data(), one_length});
 
-  const bool aliased =
-      overlap(input.values, out.memory()) || overlap(std::as_bytes(input.offsets), out.memory());
+  const bool aliased = out.holds(input.values.data()) || out.holds(input.offsets.data());
   detail::raw_inbox waiting;
   detail::raw_inbox& result = aliased ? waiting : out;
   const std::size_t values = std::reduce(p.result_lengths.begin(), p.result_lengths.end());

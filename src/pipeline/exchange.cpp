@@ -40,11 +40,12 @@ void list_senders(const post& round, std::vector<int>& senders) {
 
   // The receivers and offsets have been read by now, but the values may still be needed.
   raw_inbox& messages = *out.messages;
-  const bool aliased = contains(messages.memory(), input.values.data());
+  const bool aliased = messages.holds(input.values.data());
   if (aliased) messages.swap(core.spare);
   std::span<const parcel> incoming = round.incoming;
   if (input.known_senders != nullptr) incoming = core.arrivals.rearrange(incoming, *input.known_senders);
-  core.arrivals.place(incoming, input.element_size, input.alignment, messages);
+  core.arrivals.place(incoming, input.element_size, input.alignment, messages,
+                      round.agreed.has(verdict::bulk) ? used.lender() : nullptr);
   tally.bytes += input.values.size();
   for (const auto piece : input.pieces) tally.bytes += piece.size();
   tally.messages_received += messages.size();
@@ -64,7 +65,7 @@ terms terms_of(const call& input) {
 [[gnu::hot]] task exchange(engine& core, job& work, router& chosen, const call& input, result out) {
   const auto kind = static_cast<std::uint64_t>(input.kind);
   core.begin(work, input.agreed != nullptr ? hash_text(work.agreed.operation) : kind, input.fault);
-  core.call.single_copy = input.single_copy;
+  core.call.data = input.single_copy ? data_kind::at_rest : data_kind::fresh;
   core.departures.pack(input, core.link, core.call);
 
   const bool senders_known = input.known_senders != nullptr && !chosen.discovers_freely();
@@ -86,6 +87,7 @@ task engine::move_rest(router& used) {
   input_lent = true;
   if (call.agreed.has(verdict::bulk)) {
     call.list_uncarried(arrivals.contents);
+    arrivals.contents.fresh = call.data == data_kind::fresh;
     co_await used.move(arrivals.contents);
     arrivals.open_late_tables();
   }
@@ -94,7 +96,7 @@ task engine::move_rest(router& used) {
     co_await used.move(arrivals.large);
   }
   input_lent = false;
-  if (spare.memory().size() > kept_scratch_bytes) spare = {};
+  if (spare.capacity() > kept_scratch_bytes) spare = {};
 }
 
 }  // namespace herald::detail

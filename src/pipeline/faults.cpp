@@ -108,7 +108,7 @@ task engine::refuse(job& work, router& used, bool global) {
   }
   // Ranks further away know of no fault, and go on to send and receive.
   raw_inbox discarded;
-  arrivals.place(call.incoming, 1, 1, discarded);
+  arrivals.place(call.incoming, 1, 1, discarded, nullptr);
   co_await move_rest(used);
   report(work, call, link.rank, std::string{call.cause});
 }

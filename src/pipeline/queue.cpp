@@ -134,7 +134,7 @@ bool context::abandon(operation& started) {
 void context::recycle(operation* finished) {
   constexpr std::size_t most_spares = 16;
   std::unique_ptr<operation> spare{finished};
-  const std::size_t pinned = spare->messages.memory().size() + spare->own_values.capacity();
+  const std::size_t pinned = spare->messages.capacity() + spare->own_values.capacity();
   if (!core_ || spare_operations_.size() == most_spares || pinned > kept_scratch_bytes) return;
   spare->notifier.reset();
   spare->error.clear();

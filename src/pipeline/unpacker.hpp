@@ -3,6 +3,7 @@
 #include <herald/detail/raw_inbox.hpp>
 
 #include "base/bytes.hpp"
+#include "base/loans.hpp"
 #include "base/parcel.hpp"
 
 #include <span>
@@ -14,7 +15,7 @@ namespace herald::detail {
 class unpacker {
  public:
   void place(std::span<const parcel> incoming, std::size_t element_size, std::size_t alignment,
-             raw_inbox& out);
+             raw_inbox& out, const loans* lender);
 
   /// Parcels that ascend by sender, in the order of `senders` instead.
   std::span<const parcel> rearrange(std::span<const parcel> incoming, std::span<const int> senders);
@@ -23,7 +24,7 @@ class unpacker {
   void open_late_tables();
 
   transfers contents;  ///< Of parcels that did not carry theirs.
-  transfers large;     ///< Messages that tables announced.
+  transfers large;                                ///< Messages that tables announced.
 
  private:
   struct table {

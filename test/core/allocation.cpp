@@ -67,7 +67,7 @@ TEST_CASE("a large message is never held twice") {
     herald::notifier n{comm, herald::parse_algorithm(name)};
     const std::size_t before = allocated_bytes;
     const auto in = n.start_payloadv(receivers, values, offsets).wait();
-    const std::size_t beyond_result = allocated_bytes - before - in.values().size();
-    CHECK(beyond_result < large / 2);
+    const std::size_t allocated = allocated_bytes - before;
+    CHECK(allocated < in.values().size() + large / 2);
   }
 }

@@ -29,6 +29,21 @@ TEST_CASE("a notifier and a call may outlive their communicator") {
   CHECK(n.description() == "rsx");
 }
 
+TEST_CASE("large results stay as they are through later calls, and outlive their communicator") {
+  std::vector<herald::inbox<std::uint32_t>> kept;
+  const auto calls = [](int seed) { return traffic{.seed = seed, .most_messages = 3, .lengths = {70000}}; };
+  {
+    const fresh_comm comm;
+    herald::notifier n{comm, herald::algo::node{}};
+    for (int seed = 0; seed < 4; ++seed) {
+      const mail sent = calls(seed).own();
+      auto& in = kept.emplace_back(n.notify_payload(sent.receivers, sent.values, 70000));
+      for (int echo = 0; echo < 2; ++echo) n.notify_payloadv(in.senders(), in.values(), in.offsets(), in);
+    }
+  }
+  for (int seed = 0; seed < 4; ++seed) CHECK(calls(seed).delivered(kept[seed]));
+}
+
 TEST_CASE("notifiers may be destroyed after MPI_Finalize") {
   static herald::notifier on_world{MPI_COMM_WORLD, herald::algo::rsx{}};
   static herald::notifier on_self{MPI_COMM_SELF};

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "base/fail.hpp"
-#include "node/shared_stage.hpp"
+#include "node/direct_copy.hpp"
 
 using namespace herald::detail;
 
@@ -20,20 +20,30 @@ void herald::detail::fail(std::string_view /*cause*/) noexcept { std::abort(); }
 namespace {
 
 constexpr int rounds = 200;
+constexpr std::size_t longest = 700000;
 
 // Empty for no parcel. Sizes fit a slot, need the shelf, or (rarely) overflow it.
 std::vector<std::byte> content(int round, int from, int to) {
   const std::size_t pick = mix(mix(mix(1, round), from), to);
-  const std::size_t size = pick % 3 == 0 ? 0 : pick % 61 == 1 ? 700000 : pick % 5 == 1 ? 3000 : 8;
+  const std::size_t size = pick % 3 == 0 ? 0 : pick % 61 == 1 ? longest : pick % 5 == 1 ? 3000 : 8;
   std::vector<std::byte> data(size);
   if (size > 0) std::memset(data.data(), static_cast<int>(pick >> 40), size);
   return data;
 }
 
+// The boards, and room for so many ranks to receive from all.
+std::size_t memory_for(int size, int receivers) {
+  return boards::memory_for(size) + receivers * size * longest;
+}
+
 class thread_rank {
  public:
-  thread_rank(std::byte* memory, int rank, int size)
-      : rank_{rank}, size_{size}, random_(rank + 1), stage_{waiter_, memory, rank, size, false} {
+  thread_rank(std::span<std::byte> memory, int rank, int size)
+      : rank_{rank},
+        size_{size},
+        random_(rank + 1),
+        loan_{memory.data() + memory_for(size, rank)},
+        stage_{waiter_, memory.data(), rank, size, false}, direct_{stage_, memory, size, false} {
     waiter_.before_stage = &dawdle_;
   }
 
@@ -43,28 +53,38 @@ class thread_rank {
     std::vector<parcel> outgoing;
     for (int to = 0; to < size_; ++to) {
       sent[to] = content(round, rank_, to);
-      if (!sent[to].empty()) outgoing.push_back({{.size = sent[to].size(), .carried = true, .via = to}, sent[to].data()});
+      if (!sent[to].empty())
+        outgoing.push_back({{.size = sent[to].size(), .carried = true, .via = to}, sent[to].data()});
     }
     const auto loudest = static_cast<std::uint8_t>(round % 100);
     verdict agreed{.size = rank_ == round % size_ ? loudest : std::uint8_t{0}};
+    if (round % 3 == 0 && !outgoing.empty()) {
+      outgoing[0].label.carried = false;
+      agreed.set(verdict::bulk);
+    }
     std::vector<parcel> incoming;
     finish(stage_.exchange(outgoing, incoming, agreed, verdict::bulk));
 
     std::vector<std::vector<std::byte>> got(size_);
     transfers bulk;
+    bulk.fresh = true;  // Keeps the kernel out, whose copies ThreadSanitizer cannot see.
     for (const auto& [label, data] : incoming) {
       got[label.from].resize(label.size);
       if (label.carried) {
         copy_bytes(got[label.from].data(), data, label.size);
       } else {
-        bulk.receives.push_back({label.from, got[label.from].data(), label.size});
+        const bool on_loan = round % 2 == 0 && label.from % 2 == 0;
+        bulk.receives.push_back(
+            {label.from, on_loan ? loan_ + label.from * longest : got[label.from].data(), label.size});
       }
     }
     for (const auto& [label, data] : outgoing) {
       if (!label.carried) bulk.sends.push_back({label.via, data, label.size});
     }
-    if (agreed.has(verdict::bulk)) finish(stage_.stream(bulk));
-    streamed += bulk.sends.size();
+    const auto places = bulk.receives;
+    if (agreed.has(verdict::bulk)) finish(direct_.move(bulk));
+    for (const auto& [from, place, size] : places) std::memmove(got[from].data(), place, size);
+    streamed += places.size();
 
     bool right = agreed.size == loudest;
     for (int from = 0; from < size_; ++from) right = right && got[from] == content(round, from, rank_);
@@ -84,15 +104,18 @@ class thread_rank {
   std::function<void()> dawdle_ = [this] {
     if (random_() % 4 == 0) std::this_thread::yield();
   };
+  std::byte* loan_;
   waiter waiter_;
   shared_stage stage_;
+  direct_copy direct_;
 };
 
 }  // namespace
 
 TEST_CASE("steps and streams run back to back without a data race") {
   for (const int size : {2, 5}) {
-    void* memory = mmap(nullptr, boards::memory_for(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* memory =
+        mmap(nullptr, memory_for(size, size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(memory != MAP_FAILED);
     // Relaxed, so that the test's own bookkeeping orders nothing.
     std::atomic<int> right = 0;
@@ -100,14 +123,15 @@ TEST_CASE("steps and streams run back to back without a data race") {
     std::vector<std::thread> threads(size);
     for (int rank = 0; rank < size; ++rank) {
       threads[rank] = std::thread{[&, rank] {
-        thread_rank player{static_cast<std::byte*>(memory), rank, size};
-        for (int round = 0; round < rounds; ++round) right.fetch_add(player.play(round) ? 1 : 0, std::memory_order_relaxed);
+        thread_rank player{{static_cast<std::byte*>(memory), memory_for(size, size)}, rank, size};
+        for (int round = 0; round < rounds; ++round)
+          right.fetch_add(player.play(round) ? 1 : 0, std::memory_order_relaxed);
         streamed.fetch_add(player.streamed, std::memory_order_relaxed);
       }};
     }
     for (std::thread& thread : threads) thread.join();
     CHECK(right == size * rounds);
-    if (size > 2) CHECK(streamed > 0);
-    munmap(memory, boards::memory_for(size));
+    CHECK(streamed > 0);
+    munmap(memory, memory_for(size, size));
   }
 }
