@@ -39,7 +39,7 @@ void take_blocks(step_lists& lists, int rank, bool moving, Find find) {
     if (content == nullptr) {
       if (size > 0) lists.bulk.receives.push_back({peer, place, size});
     } else if (peer != rank) {
-      std::memcpy(place, content, size);
+      copy_bytes(place, content, size);
     } else {
       lists.own = {content, {peer, place, size}};
     }

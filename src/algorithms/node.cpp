@@ -89,39 +89,48 @@ class node final : public router {
     }
 
     address([&](int to) { return map.index_of(to); });
+    ranks.link.long_wait = between.lane() == nullptr;
     co_await inside_->forward(call);
+    ranks.link.long_wait = false;
     list_incoming(call);
   }
 
-  // Bundling saves a message at the price of copies, which the gateways make for the whole node. So each
-  // rank bundles only its share of what they can take, and sends the rest itself.
+  // Bundling saves a message at the price of copies. Messages are dearest where they take processor time from
+  // all ranks, and a rank that is its own gateway makes few copies.
+  std::size_t worth_a_message() const {
+    return std::size_t{!nodes_->crowded ? 4U : nodes_->largest_node() > 1 ? 16U : 60U} << 10;
+  }
+
+  // Gateways copy for the whole node, so each rank bundles only its share of what they can take.
   std::size_t bundled_bytes(std::size_t receivers) const {
-    static const std::size_t worth_a_message = getenv("KB") ? atol(getenv("KB")) : 16384;
     constexpr std::size_t per_gateway = std::size_t{1} << 20;
     const int neighbours = nodes_->size_of(here_);
     const std::size_t share = per_gateway * std::min(neighbours, nodes_->nodes() - 1) / neighbours;
-    return std::min(worth_a_message, share / std::max<std::size_t>(receivers, 1));
+    return std::min(worth_a_message(), share / std::max<std::size_t>(receivers, 1));
+  }
+
+  // A hub or a tree sends fewer messages than the direct ways, but forwards the same bytes several times.
+  crossing::method best_method(const verdict& previous) const {
+    constexpr int few_partners = 8;
+    const placement& map = *nodes_;
+    const int carried = previous.size > magnitude(worth_a_message()) + 1 ? 0 : previous.size;
+    const int bytes_a_node = magnitude(map.largest_node()) + previous.receivers +
+                             std::max<int>(carried, magnitude(sizeof(record)));
+    const bool light =
+        bytes_a_node <= magnitude(std::size_t{map.crowded && map.largest_node() > 1 ? 128U : 32U} << 10);
+
+    using enum crossing::method;
+    if (map.crowded && light && map.nodes() > 2) {
+      return map.largest_node() > 1 && map.nodes() <= 2 * few_partners ? hub : tree;
+    }
+    if (map.nodes() - 1 <= few_partners * map.smallest_node()) return direct;
+    return light ? tree : nbx;
   }
 
   const crossing& choose_crossing(const verdict& previous) {
-    constexpr int few_partners = 8;
-    constexpr int light_node = 15;  // The magnitude of the bytes that one gateway forwards with ease.
-    const placement& map = *nodes_;
-    const int load = magnitude(map.largest_node()) + previous.receivers +
-                     std::max(previous.size, magnitude(sizeof(record)));
-    const bool light = load <= light_node;
-
-    using enum crossing::method;
-    if (map.crowded && map.nodes() > 2 && map.nodes() <= 2 * few_partners && light) {
-      latest_ = hub;
-    } else if (map.nodes() - 1 <= few_partners * map.smallest_node()) {
-      latest_ = direct;
-    } else {
-      latest_ = light ? tree : nbx;
-    }
-    if (static const char* KX = getenv("KX"); KX) latest_ = crossing::method(atoi(KX));
+    latest_ = best_method(previous);
     std::optional<crossing>& chosen = crossings_[static_cast<std::size_t>(latest_)];
-    if (!chosen) chosen.emplace(ranks, map, latest_);
+    if (!chosen) chosen.emplace(ranks, *nodes_, latest_);
     return *chosen;
   }
 

@@ -2,6 +2,7 @@
 
 #include <boost/container/vector.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -20,9 +21,23 @@ inline std::byte* extend(byte_buffer& buffer, std::size_t count) {
   return buffer.data() + old_size;
 }
 
+[[gnu::noinline]] inline void copy_in_pieces(std::byte* to, const std::byte* from, std::size_t count,
+                                             std::size_t piece) {
+  for (std::size_t at = 0; at < count; at += piece)
+    std::memcpy(to + at, from + at, std::min(piece, count - at));
+}
+
 /// Like memcpy, but an empty range may be null.
 inline void copy_bytes(std::byte* to, const void* from, std::size_t count) {
-  if (count != 0) std::memcpy(to, from, count);
+  // Above 2 KiB, glibc uses an instruction that AMD's Zen 3 runs 15 times slower if the target is just ahead
+  // of the source within a page, as a block from malloc is of a page-aligned one.
+  constexpr std::size_t piece = 2048;
+  const auto ahead = (reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from)) % 4096;
+  if (count > piece && ahead - 1 < 63) [[unlikely]] {
+    copy_in_pieces(to, static_cast<const std::byte*>(from), count, piece);
+  } else if (count != 0) {
+    std::memcpy(to, from, count);
+  }
 }
 
 inline void append(byte_buffer& buffer, const void* from, std::size_t count) {

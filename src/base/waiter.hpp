@@ -35,7 +35,8 @@ class waiter {
   }
 
   const std::function<void()>* before_stage = nullptr;
-  bool blocking = true;  ///< The caller is waiting for the task, which may therefore wait too.
+  bool long_wait = false;  ///< The next wait on shared memory spans a trip through the network.
+  bool blocking = true;    ///< The caller is waiting for the task, which may therefore wait too.
 
  private:
   std::coroutine_handle<> sleeper_;

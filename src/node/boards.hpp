@@ -12,10 +12,15 @@
 #include "base/verdict.hpp"
 #include "base/waiter.hpp"
 
+#include <linux/futex.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
+#include <ctime>
 #include <span>
 
 namespace herald::detail {
@@ -50,7 +55,7 @@ class boards {
     ++step_;
     slots_ = memory_ + slots_start(size_) + board_of(0) * slot_bytes;
     used_ = count * sizeof(record);
-    shelved_ = used_ + room > slot_bytes - sizeof(header);
+    shelved_ = used_ + room > slot_bytes - sizeof(header) - sizeof(int);
     body_ = body_of(rank_, shelved_);
     pinned_ = 0;
     readers_ = 0;
@@ -100,6 +105,22 @@ class boards {
       if ((there == here || there == 0) && !has_published(other)) return waiting_for::this_core;
     }
     return waiting_for::other_core;
+  }
+
+  /// Sleeps until the first missing rank publishes. False if it has not within a few milliseconds.
+  bool doze() const {
+    constexpr timespec limit{0, 4'000'000};
+    // Both sides exchange the mark, which orders them: either the publisher sees this mark, or this rank its
+    // step.
+    dozers_of(first_missing_).exchange(1);
+    std::uint32_t& word = header_of(first_missing_).step;
+    const std::uint32_t seen = std::atomic_ref{word}.load();
+    return seen == step_ || syscall(SYS_futex, &word, FUTEX_WAIT, seen, &limit) == 0 || errno != ETIMEDOUT;
+  }
+
+  /// After `publish`, on a node whose ranks may doze.
+  void wake_dozers() const {
+    if (dozers_of(rank_).exchange(0) != 0) syscall(SYS_futex, &header_of(rank_).step, FUTEX_WAKE, size_);
   }
 
   /// Once `all_published`: merges the verdicts, calls `take(sender, label, content)` for each parcel pinned
@@ -160,6 +181,11 @@ class boards {
   void claim_next_slot() const {
     __builtin_prefetch(
         memory_ + slots_start(size_) + ((step_ + 1) % 2 * std::size_t(size_) + rank_) * slot_bytes, 1);
+  }
+
+  // Set while some rank dozes until this board is published. It is the last word of the slot.
+  std::atomic_ref<int> dozers_of(int owner) const {
+    return std::atomic_ref{reinterpret_cast<int*>(slots_ + (owner + 1) * slot_bytes)[-1]};
   }
 
   // A rank stays off its own board once published: reading it would pull the cache line back from a reader.

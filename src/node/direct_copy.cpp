@@ -42,7 +42,7 @@ void map_pages(const volatile std::byte* memory, std::size_t size) {
 
 direct_copy::direct_copy(shared_stage& stage, std::span<std::byte> shared, int ranks, bool crowded)
     : stage_{stage},
- shared_{shared},
+      shared_{shared},
       least_bytes_{std::size_t{crowded ? 128U : 32U} << 10},
       // Two copies of data that stays in cache are quicker than the kernel's one.
       least_fresh_bytes_{crowded ? least_bytes_ : std::size_t{8} << 20},
@@ -67,7 +67,8 @@ void direct_copy::list_offers(transfers& bulk) {
   for (std::size_t i = 0; i < bulk.receives.size(); ++i) {
     auto& block = bulk.receives[i];
     const bool by_kernel = kernel_helps_ && block.size >= (bulk.fresh ? least_fresh_bytes_ : least_bytes_);
-    if (!(by_kernel || contains(shared_, block.data)) || matches_a_neighbour(bulk.receives, i, same_peer)) continue;
+    if (!(by_kernel || contains(shared_, block.data)) || matches_a_neighbour(bulk.receives, i, same_peer))
+      continue;
     partners_[block.peer].receive = &block;
     ++blocks;
   }
@@ -79,7 +80,8 @@ void direct_copy::list_offers(transfers& bulk) {
     if (peer.send == nullptr && peer.receive == nullptr) continue;
     std::byte* target = peer.receive != nullptr ? peer.receive->data : nullptr;
     peer.own = {peer.send != nullptr ? peer.send->data : nullptr,
-                target, contains(shared_, target) ? static_cast<std::size_t>(target - shared_.data()) : 0,
+                target,
+                contains(shared_, target) ? static_cast<std::size_t>(target - shared_.data()) : 0,
                 &proof_,
                 proof_,
                 process,
@@ -95,7 +97,7 @@ bool direct_copy::copy_share(partner& peer, const offer& theirs) {
   if (theirs.source == nullptr) peer.receive = nullptr;
   if (peer.send != nullptr && theirs.shared_target != 0) {
     map_pages(&shared_[theirs.shared_target], peer.send->size);
-    std::memcpy(&shared_[theirs.shared_target], peer.send->data, peer.send->size);
+    copy_bytes(&shared_[theirs.shared_target], peer.send->data, peer.send->size);
   }
   const auto* reading = peer.own.shared_target == 0 ? peer.receive : nullptr;
   const auto* writing = theirs.shared_target == 0 ? peer.send : nullptr;

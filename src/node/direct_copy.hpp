@@ -1,7 +1,7 @@
 #pragma once
 
-// Large blocks within a node, copied once. If a block's place is in shared memory, its sender copies it there;
-// otherwise the kernel moves it from one process to the other.
+// Large blocks within a node, copied once. If a block's place is in shared memory, its sender copies it
+// there; otherwise the kernel moves it from one process to the other.
 //
 // In one step the two ends of each block trade addresses; then they copy; a second step says that all is
 // done, and its release and acquire hand the bytes over. If the kernel refuses any copy, as under a strict

@@ -4,10 +4,19 @@
 
 namespace herald::detail {
 
+namespace {
+
+shared_stage::cores cores_of(const placement& nodes) {
+  using enum shared_stage::cores;
+  return !nodes.crowded ? own : nodes.nodes() == 1 ? shared : shared_with_nodes;
+}
+
+}  // namespace
+
 inside_node::inside_node(const group& members, segment memory, const placement& nodes)
     : forwarder{members},
       memory_{std::move(memory)},
-      stage_{ranks.link, memory_.get(), ranks.rank, ranks.size, nodes.crowded && nodes.nodes() > 1},
+      stage_{ranks.link, memory_.get(), ranks.rank, ranks.size, cores_of(nodes)},
       loans_{memory_, memory_.get() + loans_start(ranks.size, ranks.rank)},
       direct_{stage_, {memory_.get(), memory_for(ranks.size)}, ranks.size, nodes.crowded},
       holds_all_{nodes.nodes() == 1} {}

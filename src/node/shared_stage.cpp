@@ -9,6 +9,8 @@ namespace {
 // the writer fills the next.
 constexpr std::size_t stream_step_bytes = std::size_t{256} << 10;
 
+constexpr int before_dozing = 200;  // Attempts: a tenth of a millisecond, at the least.
+
 bool same_content(const parcel& a, const parcel& b) {
   return a.content == b.content && a.label.size == b.label.size && a.label.carried && b.label.carried;
 }
@@ -47,17 +49,31 @@ void shared_stage::pin_parcels(std::span<parcel> outgoing, verdict& own, verdict
   }
 }
 
-task shared_stage::wait_for_all() {
+bool shared_stage::arrive_soon(int& attempts) {
+  if (boards_.all_published()) return true;
+  obstacle_ = cores_ == cores::shared_with_nodes ? waiting_for::this_core : boards_.obstacle();
+
   // Ranks in step arrive within a few transfers of a cache line, which even a non-blocking call waits for.
-  const auto arrive_soon = [this] {
+  for (int poll = 0; obstacle_ == waiting_for::other_core && poll < 256; ++poll) {
     if (boards_.all_published()) return true;
-    obstacle_ = never_spin_ ? waiting_for::this_core : boards_.obstacle();
-    for (int poll = 0; obstacle_ == waiting_for::other_core && poll < 256; ++poll) {
-      if (boards_.all_published()) return true;
-    }
+  }
+
+  // A rank that only yields still takes its turns. One that sleeps leaves them to those with work to do, and
+  // lets an idle core take over some of that. It gives up after one long sleep, as MPI may need its progress.
+  if (cores_ == cores::own || !waiter_.blocking || attempts > before_dozing || attempts++ < before_dozing)
     return false;
-  };
-  return until(waiter_, arrive_soon, [this] { return obstacle_; });
+  while (boards_.doze()) {
+    if (boards_.all_published()) return true;
+  }
+  return false;
+}
+
+task shared_stage::wait_for_all() {
+  if (cores_ != cores::own) boards_.wake_dozers();
+  return until(
+      waiter_,
+      [this, attempts = waiter_.long_wait ? before_dozing : 0]() mutable { return arrive_soon(attempts); },
+      [this] { return obstacle_; });
 }
 
 [[gnu::hot, gnu::flatten]] task shared_stage::exchange(std::span<parcel> outgoing,

@@ -13,9 +13,14 @@ namespace herald::detail {
 /// threads can stand in for ranks under ThreadSanitizer.
 class shared_stage {
  public:
-  /// `never_spin`: ranks of other nodes need this core too.
-  shared_stage(waiter& driver, std::byte* memory, int rank, int size, bool never_spin)
-      : waiter_{driver}, boards_{memory, rank, size}, sources_(size), never_spin_{never_spin} {}
+  enum class cores {
+    own,                ///< One for each rank.
+    shared,             ///< With other ranks of this node.
+    shared_with_nodes,  ///< With ranks of other nodes too, as on a virtual cluster.
+  };
+
+  shared_stage(waiter& driver, std::byte* memory, int rank, int size, cores use)
+      : waiter_{driver}, boards_{memory, rank, size}, sources_(size), cores_{use} {}
 
   /// One step: takes each parcel to its `via`, and appends to `incoming` by ascending sender. Content that
   /// finds no room loses its `carried` mark; `no_room` is then set on all ranks.
@@ -40,12 +45,13 @@ class shared_stage {
   void pin_parcels(std::span<parcel> outgoing, verdict& own, verdict::flag no_room);
   bool pin_pieces();
   task wait_for_all();
+  bool arrive_soon(int& attempts);
 
   waiter& waiter_;
   boards boards_;
   std::vector<lane<const std::byte>> targets_;  // Unfinished ones, by ascending peer.
   std::vector<lane<std::byte>> sources_;        // One for each rank.
-  bool never_spin_;
+  cores cores_;
   waiting_for obstacle_ = waiting_for::other_core;
 };
 

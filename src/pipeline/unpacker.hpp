@@ -24,7 +24,7 @@ class unpacker {
   void open_late_tables();
 
   transfers contents;  ///< Of parcels that did not carry theirs.
-  transfers large;                                ///< Messages that tables announced.
+  transfers large;     ///< Messages that tables announced.
 
  private:
   struct table {
