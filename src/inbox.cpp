@@ -22,7 +22,9 @@ raw_inbox::raw_inbox(const raw_inbox& other) {
 void raw_inbox::grow(std::size_t needed, std::size_t alignment) {
   const std::size_t capacity = std::max(needed, layout_.capacity + layout_.capacity / 2);
   release();
-  alignment = std::max(alignment, plain_alignment);
+  // malloc puts a large block 16 bytes into a page, and AMD's Zen 3 copies there from the start of a page
+  // at a tenth of its speed. So large blocks start on a cache line.
+  alignment = std::max(alignment, capacity < 4096 ? plain_alignment : 64);
   void* block = alignment == plain_alignment ? operator new(capacity)
                                              : operator new(capacity, std::align_val_t{alignment});
   layout_ = {.block = static_cast<std::byte*>(block), .capacity = capacity, .alignment = alignment};
