@@ -21,6 +21,12 @@ test_options = ['optimization=0']
 # MPICH never yields, so its own collectives take milliseconds once ranks outnumber cores.
 rank_counts = get_option('mpi') == 'mpich' ? ['1', '2', '3'] : ['1', '2', '3', '7', '16']
 
+# Each sanitized rank takes most of a second to start and to look for leaks.
+sanitized = get_option('b_sanitize') != 'none'
+if sanitized
+  rank_counts = ['1', '2', '7']
+endif
+
 subdir('core')
 subdir('threads')
 subdir('files')
@@ -40,7 +46,7 @@ client_env = environment({
   'HERALD_MPI': mpi_module.name(),
 })
 client_env.prepend('PKG_CONFIG_PATH', mpi_module.get_variable('pcfiledir'))
-if get_option('b_sanitize') == 'none'
+if not sanitized
   subdir('docs')
   subdir('install')
 endif

@@ -15,7 +15,8 @@ if get_option('mpi') != 'mpich'
       'two nodes': ['12', '0,0,0,0,0,0,1,1,1,1,1,1'],
       'uneven nodes': ['7', '0,1,0,0,2']}
     test('collectives on ' + name, mpirun, args: [layout[0], collectives_test],
-      env: {'HERALD_PRETEND_NODES': layout[1]}, suite: 'collectives', is_parallel: false, timeout: 180)
+      env: {'HERALD_PRETEND_NODES': layout[1]}, suite: sanitized and layout[0].to_int() > 7 ? 'slow' : 'collectives',
+      is_parallel: false, timeout: 180)
   endforeach
 endif
 
