@@ -22,7 +22,11 @@ constinit thread_local frame_pool pool{};
 
 // Apart from the pool, because reaching a thread-local that has a destructor costs a check every time.
 struct pool_keeper {
-  pool_keeper() { pool.capacity = pool.spare.size(); }
+  // Stocked at once: how many frames a call needs depends on where it has to wait, and so on timing.
+  pool_keeper() {
+    pool.capacity = pool.spare.size();
+    while (pool.count < pool.capacity) pool.spare[pool.count++] = operator new(frame_size);
+  }
   ~pool_keeper() {
     pool.capacity = 0;
     while (pool.count > 0) operator delete(pool.spare[--pool.count]);
