@@ -96,10 +96,8 @@ class node final : public router {
   }
 
   // Bundling saves a message at the price of copies. Messages are dearest where they take processor time from
-  // all ranks, and a rank that is its own gateway makes few copies.
-  std::size_t worth_a_message() const {
-    return std::size_t{!nodes_->crowded ? 4U : nodes_->largest_node() > 1 ? 16U : 60U} << 10;
-  }
+  // all ranks.
+  std::size_t worth_a_message() const { return std::size_t{nodes_->crowded ? 48U : 4U} << 10; }
 
   // Gateways copy for the whole node, so each rank bundles only its share of what they can take.
   std::size_t bundled_bytes(std::size_t receivers) const {

@@ -123,6 +123,7 @@ class context : public std::enable_shared_from_this<context> {
 
  private:
   void finish(job& work, task& body, stopwatch& watch);
+  std::unique_lock<std::mutex> lock_if_in_flight();
   void drain();
   void advance();
   void run_until(const operation* goal);

@@ -26,8 +26,15 @@ void operation::copy_input() {
   input.offsets = own_offsets;
 }
 
-operation* context::start(const std::shared_ptr<notifier_state>& owner, const call& input, bool copy_input) {
-  const std::scoped_lock guard{lock};
+// With nothing in flight, no other thread comes here. Acquire: one may have just run the queue dry.
+std::unique_lock<std::mutex> context::lock_if_in_flight() {
+  return in_flight_.load(std::memory_order_acquire) ? std::unique_lock{lock}
+                                                    : std::unique_lock{lock, std::defer_lock};
+}
+
+[[gnu::hot]] operation* context::start(const std::shared_ptr<notifier_state>& owner, const call& input,
+                                       bool copy_input) {
+  std::unique_lock guard = lock_if_in_flight();
   if (!core_) throw error{freed};
   if (spare_operations_.empty()) spare_operations_.push_back(std::make_unique<operation>());
   operation& fresh = *spare_operations_.back();
@@ -39,21 +46,23 @@ operation* context::start(const std::shared_ptr<notifier_state>& owner, const ca
   if (copy_input) fresh.copy_input();
   fresh.notifier = owner;
 
+  last_ = (first_ == nullptr ? first_ : last_->next) = spare_operations_.back().release();
+  spare_operations_.pop_back();
+  core_->link.blocking = false;
+  advance();
+  if (first_ == nullptr) return &fresh;
+
+  if (!guard.owns_lock()) guard.lock();
+  in_flight_.store(true, std::memory_order_relaxed);  // The lock orders it.
   if (listed_by_ != std::this_thread::get_id()) {
     std::erase_if(started_here(), [](const std::weak_ptr<context>& listed) { return listed.expired(); });
     started_here().push_back(weak_from_this());
     listed_by_ = std::this_thread::get_id();
   }
-
-  last_ = (first_ == nullptr ? first_ : last_->next) = spare_operations_.back().release();
-  spare_operations_.pop_back();
-  in_flight_.store(true, std::memory_order_relaxed);  // The lock orders it.
-  core_->link.blocking = false;
-  advance();
   return &fresh;
 }
 
-void context::advance() {
+[[gnu::hot]] void context::advance() {
   while (first_ != nullptr) {
     operation& current = *first_;
     if (current.state == operation::phase::queued) {
@@ -79,6 +88,7 @@ void context::run_until(const operation* goal) {
   const auto reached = [&] {
     return goal != nullptr ? goal->state == operation::phase::finished : first_ == nullptr;
   };
+  core_->link.blocking = goal == nullptr || goal == last_;
   for (patience idle; !reached();) {
     advance();
     if (!simulated && !reached() && idle.wait(core_->link.reason())) tend(*first_, first_->body);
@@ -103,8 +113,8 @@ bool context::test(operation& started) {
   return false;
 }
 
-std::string context::wait(operation* started, result out) {
-  const std::scoped_lock guard{lock};
+[[gnu::hot]] std::string context::wait(operation* started, result out) {
+  const std::unique_lock guard = lock_if_in_flight();
   if (started->state != operation::phase::finished) {
     const stopwatch::lap timed{started->caller().watch};
     run_until(started);
@@ -149,7 +159,7 @@ void context::advance_other_communicators() {
     if (other.get() == this) return false;
     const std::unique_lock guard{other->lock, std::try_to_lock};
     if (!guard.owns_lock()) return false;
-    if (other->first_ != nullptr) {
+    if (other->in_flight_.load(std::memory_order_relaxed)) {  // The lock orders it.
       other->advance();
       return false;
     }
