@@ -35,7 +35,8 @@ class HERALD_API raw_pending {
 
 /// A call in flight. It borrows the inputs: keep them alive and unchanged until `test` says true, `wait`
 /// returns or the handle is gone. Dropping the handle finishes the call and discards its result; while an
-/// exception unwinds, it copies the inputs instead and lets the call finish later.
+/// exception unwinds, it copies the inputs instead and lets the call finish later, unless they are
+/// already being read or a callback has yet to run.
 template <class T>
 class [[nodiscard]] pending {
  public:

@@ -7,4 +7,17 @@ namespace herald::detail {
 /// Ends the job, for a failure that the ranks cannot agree on.
 [[noreturn]] void fail(std::string_view cause) noexcept;
 
+/// The same, for the exception that is being handled.
+[[noreturn]] void fail_on_exception() noexcept;
+
+/// Runs part of a protocol. An exception from there, such as bad_alloc, would leave other ranks waiting.
+template <class Part>
+auto or_fail(Part part) noexcept {
+  try {
+    return part();
+  } catch (...) {
+    fail_on_exception();
+  }
+}
+
 }  // namespace herald::detail

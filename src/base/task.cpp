@@ -52,7 +52,9 @@ void task::promise_type::operator delete(void* frame, std::size_t size) noexcept
   }
 }
 
-void task::promise_type::unhandled_exception() const noexcept {
+void task::promise_type::unhandled_exception() const noexcept { fail_on_exception(); }
+
+void fail_on_exception() noexcept {
   try {
     throw;
   } catch (const std::exception& cause) {

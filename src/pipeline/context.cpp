@@ -35,7 +35,7 @@ void context::finish(job& work, task& body, stopwatch& watch) {
 // is not waiting in vain.
 void context::tend(job& work, task& body) {
   if (core_->stalls.alarmed(work.owner->identity_hash)) start_afresh(work, body);
-  advance_other_communicators();
+  advance_all_but(this);
 }
 
 // Different algorithms have left messages that nothing will ever match, and MPI cannot cancel a send. So

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/fail.hpp"
 #include "base/patience.hpp"
 #include "base/stopwatch.hpp"
 #include "pipeline/engine.hpp"
@@ -8,7 +9,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <thread>
 
 namespace herald::detail {
 
@@ -44,6 +44,7 @@ struct operation : job {
   call input;
   task body;
   phase state = phase::queued;
+  bool owns_input = false;
   bool abandoned = false;
   operation* next = nullptr;
 
@@ -90,10 +91,10 @@ class context : public std::enable_shared_from_this<context> {
   template <class Begin>
   void run(job& work, Begin begin) {
     stopwatch& watch = static_cast<notifier_state&>(*work.owner).watch;
-    task body = [&] {
+    task body = or_fail([&] {
       const stopwatch::sampled_lap timed{watch};
       return begin();
-    }();
+    });
     if (!body.done()) finish(work, body, watch);
     if (!work.error.empty()) [[unlikely]]
       throw error{work.error};
@@ -103,8 +104,11 @@ class context : public std::enable_shared_from_this<context> {
   bool test(operation& started);
   /// Hands over the result, if `out` has a place for it, and the error.
   std::string wait(operation* started, result out);
-  /// Lets a call finish later without its caller. False if that is too late, since MPI has the input.
+  /// Lets a call finish later without its caller. False if it still needs the caller's memory or functions.
   bool abandon(operation& started);
+
+  /// Advances the calls that this thread has left in flight on other communicators.
+  static void advance_all_but(const context* waiting);
 
   /// Null once closed.
   engine* core() const { return core_.get(); }
@@ -128,7 +132,7 @@ class context : public std::enable_shared_from_this<context> {
   void advance();
   void run_until(const operation* goal);
   void tend(job& work, task& body);
-  void advance_other_communicators();
+  void list_as_started_here();
   void start_afresh(job& work, task& body);
   void recycle(operation* finished);
 
@@ -137,7 +141,6 @@ class context : public std::enable_shared_from_this<context> {
   operation* first_ = nullptr;
   operation* last_ = nullptr;
   std::vector<std::unique_ptr<operation>> spare_operations_;
-  std::thread::id listed_by_;
   patience testing_;
 };
 

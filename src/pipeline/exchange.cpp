@@ -84,6 +84,8 @@ terms terms_of(const call& input) {
 }
 
 task engine::move_rest(router& used) {
+  // `start` itself lends MPI nothing, so that an exception before the first `test` finds the input free.
+  if (!link.blocking) co_await link.pause();
   input_lent = true;
   if (call.agreed.has(verdict::bulk)) {
     call.list_uncarried(arrivals.contents);

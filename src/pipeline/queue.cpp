@@ -6,10 +6,16 @@
 namespace herald::detail {
 namespace {
 
-// The communicators on which this thread has started calls.
-std::vector<std::weak_ptr<context>>& started_here() {
-  thread_local std::vector<std::weak_ptr<context>> contexts;
-  return contexts;
+// The communicators on which this thread has left calls in flight. Null once the thread's objects are gone,
+// which for the main thread is before a static object's destructor can call MPI_Finalize.
+std::vector<std::weak_ptr<context>>* started_here() {
+  constinit thread_local bool gone = false;
+  struct list : std::vector<std::weak_ptr<context>> {
+    ~list() { gone = true; }
+  };
+  if (gone) return nullptr;
+  thread_local list contexts;
+  return &contexts;
 }
 
 constexpr const char* freed = "herald: the notifier's communicator has been freed, or MPI has been finalized";
@@ -17,6 +23,7 @@ constexpr const char* freed = "herald: the notifier's communicator has been free
 }  // namespace
 
 void operation::copy_input() {
+  owns_input = true;
   own_values.assign(input.values.begin(), input.values.end());
   input.values = {own_values.data(), own_values.size()};
   if (state != phase::queued) return;  // The rest has been read.
@@ -43,6 +50,7 @@ std::unique_lock<std::mutex> context::lock_if_in_flight() {
   fresh.input = input;
   fresh.state = operation::phase::queued;
   if (!input.fault.empty()) fresh.input.fault = fresh.own_fault = input.fault;
+  fresh.owns_input = false;
   if (copy_input) fresh.copy_input();
   fresh.notifier = owner;
 
@@ -54,12 +62,19 @@ std::unique_lock<std::mutex> context::lock_if_in_flight() {
 
   if (!guard.owns_lock()) guard.lock();
   in_flight_.store(true, std::memory_order_relaxed);  // The lock orders it.
-  if (listed_by_ != std::this_thread::get_id()) {
-    std::erase_if(started_here(), [](const std::weak_ptr<context>& listed) { return listed.expired(); });
-    started_here().push_back(weak_from_this());
-    listed_by_ = std::this_thread::get_id();
-  }
+  list_as_started_here();
   return &fresh;
+}
+
+void context::list_as_started_here() {
+  auto* listed = started_here();
+  if (listed == nullptr) return;
+  std::erase_if(*listed, [](const std::weak_ptr<context>& entry) {
+    const std::shared_ptr<context> other = entry.lock();
+    return !other || !other->in_flight_.load(std::memory_order_relaxed);  // Whoever starts one lists it.
+  });
+  const auto is_this = [&](const std::weak_ptr<context>& entry) { return entry.lock().get() == this; };
+  if (std::ranges::none_of(*listed, is_this)) listed->push_back(weak_from_this());
 }
 
 [[gnu::hot]] void context::advance() {
@@ -68,8 +83,10 @@ std::unique_lock<std::mutex> context::lock_if_in_flight() {
     if (current.state == operation::phase::queued) {
       current.state = operation::phase::running;
       core_->stalls.begin_call();
-      current.body = exchange(*core_, current, current.caller().chosen(*core_), current.input,
-                              {&current.senders, &current.messages});
+      current.body = or_fail([&] {
+        return exchange(*core_, current, current.caller().chosen(*core_), current.input,
+                        {&current.senders, &current.messages});
+      });
     } else if (!current.body.done()) {
       core_->link.resume();
     }
@@ -131,8 +148,11 @@ bool context::test(operation& started) {
 bool context::abandon(operation& started) {
   const std::scoped_lock guard{lock};
   const bool running = started.state == operation::phase::running;
-  if (started.state == operation::phase::finished || (running && core_->input_lent)) return false;
-  if (started.input.values.data() != started.own_values.data() || started.input.values.empty()) {
+  const profile& caller = started.caller();
+  const bool would_call_back = caller.settings.before_stage || (caller.choice.callback && !running);
+  if (started.state == operation::phase::finished || would_call_back) return false;
+  if (!started.owns_input) {
+    if (running && core_->input_lent) return false;
     const auto borrowed = started.input.values;
     started.copy_input();
     if (running) core_->departures.rebase(borrowed, started.own_values.data(), core_->call);
@@ -152,20 +172,15 @@ void context::recycle(operation* finished) {
   spare_operations_.push_back(std::move(spare));
 }
 
-void context::advance_other_communicators() {
-  std::erase_if(started_here(), [&](const std::weak_ptr<context>& listed) {
-    const std::shared_ptr<context> other = listed.lock();
-    if (!other) return true;
-    if (other.get() == this) return false;
+void context::advance_all_but(const context* waiting) {
+  const auto* listed = started_here();
+  for (std::size_t i = 0; listed != nullptr && i < listed->size(); ++i) {
+    const std::shared_ptr<context> other = (*listed)[i].lock();
+    if (!other || other.get() == waiting) continue;
     const std::unique_lock guard{other->lock, std::try_to_lock};
-    if (!guard.owns_lock()) return false;
-    if (other->in_flight_.load(std::memory_order_relaxed)) {  // The lock orders it.
-      other->advance();
-      return false;
-    }
-    other->listed_by_ = {};
-    return true;
-  });
+    // The lock orders the flag.
+    if (guard.owns_lock() && other->in_flight_.load(std::memory_order_relaxed)) other->advance();
+  }
 }
 
 }  // namespace herald::detail

@@ -70,6 +70,19 @@ void require_usable(MPI_Comm comm) {
   if (inter != 0) throw error{"herald: the communicator is an intercommunicator"};
 }
 
+// Duplicating a communicator blocks, and a rank may be late for it because it waits for one of this rank's
+// calls in flight. So the ranks meet first.
+void meet(MPI_Comm comm) {
+  if (simulated) return;  // Its MPI_Ibarrier is no barrier.
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Ibarrier(comm, &request), "MPI_Ibarrier");
+  patience idle;
+  for (int met = 0; met == 0; idle.wait(waiting_for::mpi)) {
+    context::advance_all_but(nullptr);
+    check(MPI_Test(&request, &met, MPI_STATUS_IGNORE), "MPI_Test");
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<context> context_of(MPI_Comm comm) {
@@ -81,6 +94,7 @@ std::shared_ptr<context> context_of(MPI_Comm comm) {
   check(MPI_Comm_get_attr(comm, all().key, static_cast<void*>(&attribute), &found), "MPI_Comm_get_attr");
   if (found != 0) return static_cast<context*>(attribute)->shared_from_this();
 
+  meet(comm);
   auto made = std::make_shared<context>(comm);
   check(MPI_Comm_set_attr(comm, all().key, made.get()), "MPI_Comm_set_attr");
   const std::scoped_lock guard{all().lock};

@@ -3,29 +3,30 @@
 namespace herald::detail {
 
 bool stall_watch::alarmed(std::uint64_t identity) {
-  if (read_notes()) return true;
+  read_notes();
+  if (alarm_.is_alarm != 0) return alarm_.call <= call_;  // An earlier call may still have to finish here.
   if (!armed_ || phase_ == phase::met) return false;
   if (heard_.call != call_ || heard_.identity == identity) {
     tell_next_if_late(identity);
     return false;
   }
-  static constexpr note alarm;
+  alarm_ = {call_, identity, 1};
   for (int rank = 0; rank < all_.size; ++rank) {
-    if (rank != all_.rank) sending_.send(all_, rank, purpose::stall, &alarm, sizeof alarm);
+    if (rank != all_.rank) sending_.send(all_, rank, purpose::stall, &alarm_, sizeof alarm_);
   }
   return true;
 }
 
 // Ends with a probe that finds nothing, the only kind that drives progress.
-bool stall_watch::read_notes() {
+void stall_watch::read_notes() {
   for (;;) {
     int found = 0;
     MPI_Status status;
     check(MPI_Iprobe(MPI_ANY_SOURCE, all_.tag(purpose::stall), all_.link.comm, &found, &status),
           "MPI_Iprobe");
-    if (found == 0) return false;
-    heard_ = receive_note(status.MPI_SOURCE);
-    if (heard_.call == 0) return true;
+    if (found == 0) return;
+    const note arrived = receive_note(status.MPI_SOURCE);
+    (arrived.is_alarm != 0 ? alarm_ : heard_) = arrived;
   }
 }
 

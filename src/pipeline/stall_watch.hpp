@@ -26,7 +26,7 @@ class stall_watch {
   /// The ranks have met, so this call needs no alarm from here.
   void stand_down() { phase_ = phase::met; }
 
-  /// Drives MPI's progress too. True if some rank has raised the alarm.
+  /// Drives MPI's progress too. True if some rank has raised the alarm about this call.
   bool alarmed(std::uint64_t identity);
 
   /// Collective: takes the notes still on their way, which could else reach a later communicator.
@@ -34,12 +34,13 @@ class stall_watch {
 
  private:
   struct note {
-    std::uint64_t call = 0;  // 0 in an alarm.
+    std::uint64_t call = 0;
     std::uint64_t identity = 0;
+    std::uint64_t is_alarm = 0;
   };
   enum class phase { fresh, timing, told, met };
 
-  bool read_notes();
+  void read_notes();
   note receive_note(int source);
   void tell_next_if_late(std::uint64_t identity);
 
@@ -50,6 +51,7 @@ class stall_watch {
   std::chrono::steady_clock::time_point since_;
   note told_;
   note heard_;
+  note alarm_;
   std::uint64_t notes_sent_ = 0;
   std::uint64_t notes_read_ = 0;
   requests sending_;

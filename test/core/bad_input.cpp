@@ -1,5 +1,7 @@
 #include <array>
+#include <chrono>
 #include <cstdint>
+#include <thread>
 
 #include "core/traffic.hpp"
 
@@ -98,12 +100,35 @@ TEST_CASE("one call through notifiers with different algorithms throws on every 
   }
 }
 
+TEST_CASE("an alarm about different algorithms spares the good call before") {
+  if (ranks() < 3) return;
+  const fresh_comm comm;
+  herald::notifier usual{comm, herald::algo::hub{}};
+  herald::notifier other{comm, herald::algo::nbx{}};
+  const bool last = rank() == ranks() - 1;
+  const std::vector<int> to(last ? 2 : 0, rank());
+  const std::vector<int> values(to.size() * 20000, 7);
+
+  // The last rank sleeps through the alarm. Its long messages to itself then keep it waiting in the good
+  // call.
+  auto good = usual.start_payloadv(
+      to, values, last ? std::vector<std::size_t>{0, 20000, 40000} : std::vector<std::size_t>{0});
+  if (last) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{600});
+    while (!good.test()) {
+    }
+  }
+  CHECK(good.wait().values().size() == values.size());
+  CHECK(
+      mentions(error_of([&] { (rank() == 1 ? other : usual).notify({}); }), "rank 1: the algorithm differs"));
+  check_round(usual, {1});
+}
+
 TEST_CASE("a rank that is merely very late raises no alarm") {
   const fresh_comm comm;
   herald::notifier first{comm, herald::algo::nbx{}};
   herald::notifier second{comm};
-  for (const double start = MPI_Wtime(); rank() == 0 && MPI_Wtime() - start < 0.4;) {
-  }
+  if (rank() == 0) std::this_thread::sleep_for(std::chrono::milliseconds{400});
   check_round(first, {1});
   check_round(second, {2});
 }

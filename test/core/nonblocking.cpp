@@ -66,6 +66,44 @@ TEST_CASE("ranks may wait for calls on two communicators in opposite orders") {
   }
 }
 
+TEST_CASE("a call in flight advances while its rank first uses another communicator") {
+  herald::notifier n{MPI_COMM_WORLD, herald::algo::hub{}};
+  const fresh_comm other;
+  const traffic calls{1};
+  const mail sent = calls.own();
+  if (rank() == ranks() - 1 && rank() > 0) MPI_Recv(nullptr, 0, MPI_BYTE, 0, 0, other, MPI_STATUS_IGNORE);
+  auto call = start(n, sent);
+  if (rank() == 0 && ranks() > 1) MPI_Send(nullptr, 0, MPI_BYTE, ranks() - 1, 0, other);
+  while (rank() != 0 && !call.test()) {
+  }
+  CHECK(calls.discovered(herald::notify(other, sent.receivers)));
+  CHECK(calls.delivered(call.wait()));
+}
+
+TEST_CASE("the last rank to start a long message can still unwind without the others") {
+  herald::notifier n{MPI_COMM_WORLD, herald::algo::node{}};
+  check_round(n, {1});
+  const std::array to{(rank() + 1) % ranks()};
+  const auto start_long = [&](const std::vector<int>& values) {
+    return n.start_payload(to, values, values.size());
+  };
+  const std::vector<int> values(300000, rank());
+  herald::pending<int> call;
+  if (rank() != 0) call = start_long(values);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank() == 0) {
+    const auto start_and_throw = [&] {
+      const std::vector<int> short_lived(values.size(), 0);
+      const auto dropped = start_long(short_lived);
+      throw std::logic_error{"unwinding"};
+    };
+    CHECK_THROWS_AS(start_and_throw(), std::logic_error);
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank() != 0) CHECK(call.wait().values().back() == rank() - 1);
+  check_round(n, {2});
+}
+
 TEST_CASE("temporaries are copied") {
   herald::notifier n{MPI_COMM_WORLD, herald::algo::pex{}};
   const traffic calls{.seed = 2, .lengths = {9000}};
