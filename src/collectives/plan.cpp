@@ -17,6 +17,7 @@ constexpr std::size_t least_doubled_scan = 16 * kib;
 
 constexpr std::size_t least_memory_slice = 4 * kib;
 constexpr std::size_t least_network_slice = 128 * kib;
+constexpr std::size_t most_bundled_block = 4 * kib;
 constexpr std::size_t network_round = 2048 * kib;
 
 class machine {
@@ -75,7 +76,11 @@ plan plan_broadcast(const detail::schedule& steps, std::size_t bytes, int root) 
 
 plan plan_allgather(const detail::schedule& steps, std::size_t total_bytes) {
   const machine here{steps};
-  return {here.moving_tree(total_bytes / here.ranks()), {least_network_slice}, total_bytes};
+  const std::size_t block = total_bytes / here.ranks();
+  return {.groups = here.moving_tree(block),
+          .slices = {least_network_slice},
+          .round_bytes = total_bytes,
+          .bundle = block <= most_bundled_block};
 }
 
 plan plan_reduce(const detail::schedule& steps, std::size_t bytes, std::size_t element_size, int root) {

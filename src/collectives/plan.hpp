@@ -15,6 +15,8 @@ struct plan {
   std::size_t round_bytes;
   /// Ranks fold for themselves what others could hand them: more arithmetic, and a step less.
   bool exchange = false;
+  /// The top level moves many small blocks, which are worth bundling between nodes.
+  bool bundle = false;
 };
 
 plan plan_broadcast(const detail::schedule& steps, std::size_t bytes, int root);

@@ -42,12 +42,12 @@ inline void send_pieces(detail::schedule& steps, const holding& mine, const hold
 
 /// Runs a step whose sends are listed, and puts the bytes `wanted` in their place in the vector at `out`.
 template <class Holders>
-void collect(detail::schedule& steps, const holding& mine, const Holders& from, extent wanted,
-             std::byte* out) {
+void collect(detail::schedule& steps, const holding& mine, const Holders& from, extent wanted, std::byte* out,
+             bool bundle = false) {
   from.for_each(wanted, [&](int peer, extent piece) {
     if (peer != steps.rank()) steps.receive(peer, {out + piece.begin, piece.size()});
   });
-  steps.step();
+  steps.step(bundle);
   const extent kept = wanted.within(mine.where);
   if (!kept.empty()) copy_bytes(mine[kept], out + kept.begin);
 }
@@ -69,7 +69,8 @@ holders descend(detail::schedule& steps, const plan& chosen, int level, const ho
     });
   }
   const holders to = chosen.slices.among(chosen.groups.group_of(steps.rank(), level - 1), out.size());
-  collect(steps, mine, from, to.held_by(steps.rank()), out.data());
+  collect(steps, mine, from, to.held_by(steps.rank()), out.data(),
+          chosen.bundle && level == chosen.groups.height());
   return to;
 }
 
