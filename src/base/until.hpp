@@ -14,7 +14,8 @@ template <class Ready, class Obstacle>
 }
 
 /// Polls `ready` until it holds. Going to sleep touches code and memory that a rank which shares its core
-/// must fetch afresh in every turn, so a blocking call polls right here until other things need looking after.
+/// must fetch afresh in every turn, so a blocking call polls right here until other things need looking
+/// after.
 template <class Ready, class Obstacle>
 task until(waiter& driver, Ready ready, Obstacle obstacle) {
   for (patience idle; !ready();) {

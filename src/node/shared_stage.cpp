@@ -60,8 +60,8 @@ bool shared_stage::arrive_soon(int& attempts) {
 
   // A rank that only yields still takes its turns. One that sleeps leaves them to those with work to do, and
   // lets an idle core take over some of that. It gives up after one long sleep, as MPI may need its progress.
-  if (cores_ == cores::own || !waiter_.blocking || attempts > before_dozing || attempts++ < before_dozing)
-    return false;
+  if (cores_ == cores::own || !waiter_.blocking || attempts > before_dozing) return false;
+  if (attempts++ < before_dozing) return false;
   while (boards_.doze()) {
     if (boards_.all_published()) return true;
   }

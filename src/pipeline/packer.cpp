@@ -156,8 +156,8 @@ void packer::pack_several(const call& input, std::span<const entry> run, int ran
 
   label.tabled = input.kind == call_kind::payloadv || first.size() >= large_message;
   const std::size_t start = staging_.size();
-  const std::size_t table = label.tabled ? run.size() * sizeof(std::size_t) : 0;
-  label.size = table;
+  const std::size_t table_bytes = label.tabled ? run.size() * sizeof(std::size_t) : 0;
+  label.size = table_bytes;
   for (const entry item : run) {
     const std::size_t size = message(input, item.index).size();
     label.bytes += size;
@@ -166,7 +166,7 @@ void packer::pack_several(const call& input, std::span<const entry> run, int ran
   extend(staging_, label.size);
 
   std::byte* length = staging_.data() + start;
-  std::byte* place = length + table;
+  std::byte* place = length + table_bytes;
   for (const entry item : run) {
     const auto data = message(input, item.index);
     const std::size_t size = data.size();
