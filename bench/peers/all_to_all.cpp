@@ -37,7 +37,7 @@ class inline_all_to_all final : public peer {
       std::byte* const place = sent + slot * in.receivers[i];
       const auto mark = static_cast<header>(in.message(i).size() + 1);
       std::memcpy(place, &mark, sizeof mark);
-      std::ranges::copy(in.message(i), place + sizeof mark);
+      std::copy_n(in.message(i).data(), mark - 1, place + sizeof mark);
     }
     MPI_Alltoall(sent, static_cast<int>(slot), MPI_BYTE, received, static_cast<int>(slot), MPI_BYTE, comm);
     for (int from = 0; from < ranks; ++from) {

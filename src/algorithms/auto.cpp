@@ -39,7 +39,7 @@ class automatic final : public router {
 
   std::string description() const override { return "auto (" + chosen_->description() + ")"; }
   topology layout() const override { return chosen_->layout(); }
-  const loans* lender() const override { return chosen_->lender(); }
+  loans* lender() override { return chosen_->lender(); }
   bool discovers_freely() const override { return true; }
 
  private:

@@ -51,7 +51,7 @@ class node final : public router {
     return {nodes_->nodes(), even ? nodes_->largest_node() : 0, shared_ ? boards::shelf_bytes / 2 : 0};
   }
 
-  const loans* lender() const override { return inside_->lender(); }
+  loans* lender() override { return inside_->lender(); }
   bool discovers_freely() const override { return true; }
   void release() override { inside_.reset(); }
 

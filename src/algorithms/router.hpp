@@ -32,7 +32,7 @@ class router {
   virtual topology layout() const { return {}; }
 
   /// Memory that `move` fills faster than other memory, if there is any.
-  virtual const loans* lender() const { return nullptr; }
+  virtual loans* lender() { return nullptr; }
 
   /// Whether discovery costs nothing beyond the agreement, so that known senders cannot help.
   virtual bool discovers_freely() const { return false; }

@@ -1,40 +1,56 @@
 #pragma once
 
-#include <array>
+#include "base/bytes.hpp"
+
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 namespace herald::detail {
 
-/// Blocks of a rank's shared memory that an inbox can keep its values in. Senders then copy straight to the
+/// A part of a rank's shared memory that inboxes can keep their values in. Senders then copy straight to the
 /// final place, which spares the second copy. A block is free again when its inbox lets go of it.
 class loans {
  public:
-  static constexpr std::size_t block_bytes = std::size_t{2} << 20;
-  static constexpr std::size_t block_alignment = 4096;
-  static constexpr std::size_t blocks = 2;  ///< A result that is replaced is alive while the next one fills.
+  static constexpr std::size_t total_bytes = std::size_t{4} << 20;
+  static constexpr std::size_t alignment = 4096;
 
   /// A loan keeps `owner` alive, since an inbox may outlive its communicator.
-  loans(const std::shared_ptr<std::byte>& owner, std::byte* first) {
-    for (std::size_t i = 0; i < blocks; ++i) blocks_[i] = {first + i * block_bytes, [owner](std::byte*) {}};
-  }
+  loans(std::shared_ptr<std::byte> owner, std::byte* first) : owner_{std::move(owner)}, first_{first} {}
 
-  /// Makes `held` one of the blocks, unless it is already or all are taken.
-  bool lend(std::shared_ptr<std::byte>& held) const {
-    for (const auto& block : blocks_) {
-      if (block == held) return true;
-    }
-    for (const auto& block : blocks_) {
-      if (block.use_count() > 1) continue;
-      // Copying the pointer is an acquire, after the release by whichever thread dropped the last loan.
-      held = block;
+  /// Makes `held` a block of at least `size` bytes, unless there is no room.
+  bool lend(std::shared_ptr<std::byte>& held, std::size_t size) {
+    // Dropping the weak pointer is an acquire, after the release by whichever thread dropped the loan.
+    std::erase_if(lent_, [](const block& loan) { return loan.holder.expired(); });
+    const auto is_held = [&](const block& loan) { return first_ + loan.start == held.get(); };
+    if (const auto own = std::ranges::find_if(lent_, is_held); own != lent_.end() && own->size >= size)
       return true;
+
+    // The first gap that fits, counting the block that is given up.
+    std::size_t start = 0;
+    auto next = lent_.begin();
+    for (; next != lent_.end() && (is_held(*next) || next->start - start < size); ++next) {
+      if (!is_held(*next)) start = next->start + next->size;
     }
-    return false;
+    const std::size_t gap = (next != lent_.end() ? next->start : total_bytes) - start;
+    if (gap < size) return false;
+
+    held = {first_ + start, [keep = owner_](std::byte*) {}};
+    lent_.insert(next, {start, std::min(gap, round_up(size + size / 4, alignment)), held});
+    return true;
   }
 
  private:
-  std::array<std::shared_ptr<std::byte>, blocks> blocks_;
+  struct block {
+    std::size_t start;
+    std::size_t size;
+    std::weak_ptr<std::byte> holder;
+  };
+
+  std::shared_ptr<std::byte> owner_;
+  std::byte* first_;
+  std::vector<block> lent_;  // By ascending start.
 };
 
 }  // namespace herald::detail

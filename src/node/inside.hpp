@@ -28,11 +28,11 @@ class inside_node final : public forwarder {
   task forward(post& call) override;
   task move(transfers& bulk) override { return holds_all_ ? direct_.move(bulk) : stage_.stream(bulk); }
   std::string description() const override { return "shared memory"; }
-  const loans* lender() const override { return holds_all_ ? &loans_ : nullptr; }
+  loans* lender() override { return holds_all_ ? &loans_ : nullptr; }
 
  private:
   static constexpr std::size_t loans_start(int size, int rank) {
-    return boards::memory_for(size) + rank * loans::blocks * loans::block_bytes;
+    return boards::memory_for(size) + rank * loans::total_bytes;
   }
 
   void hold_back(post& call) const;

@@ -8,7 +8,7 @@
 namespace herald::detail {
 
 [[gnu::hot]] void unpacker::place(std::span<const parcel> incoming, std::size_t element_size,
-                                  std::size_t alignment, raw_inbox& out, const loans* lender) {
+                                  std::size_t alignment, raw_inbox& out, loans* lender) {
   std::size_t messages = 0;
   std::size_t total = 0;
   std::size_t late_tables = 0;
@@ -17,8 +17,7 @@ namespace herald::detail {
     total += label.bytes;
     if (label.tabled && !label.carried) late_tables += label.size;
   }
-  if (lender != nullptr && total > 0 && total <= loans::block_bytes && alignment <= loans::block_alignment &&
-      lender->lend(out.loan())) {
+  if (lender != nullptr && total > 0 && alignment <= loans::alignment && lender->lend(out.loan(), total)) {
     out.reset_on_loan(messages, total, alignment);
   } else {
     out.reset(messages, total, alignment);

@@ -15,7 +15,7 @@ namespace herald::detail {
 class unpacker {
  public:
   void place(std::span<const parcel> incoming, std::size_t element_size, std::size_t alignment,
-             raw_inbox& out, const loans* lender);
+             raw_inbox& out, loans* lender);
 
   /// Parcels that ascend by sender, in the order of `senders` instead.
   std::span<const parcel> rearrange(std::span<const parcel> incoming, std::span<const int> senders);

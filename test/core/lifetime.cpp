@@ -35,13 +35,13 @@ TEST_CASE("large results stay as they are through later calls, and outlive their
   {
     const fresh_comm comm;
     herald::notifier n{comm, herald::algo::node{}};
-    for (int seed = 0; seed < 4; ++seed) {
+    for (int seed = 0; seed < 12; ++seed) {
       const mail sent = calls(seed).own();
       auto& in = kept.emplace_back(n.notify_payload(sent.receivers, sent.values, 70000));
       for (int echo = 0; echo < 2; ++echo) n.notify_payloadv(in.senders(), in.values(), in.offsets(), in);
     }
   }
-  for (int seed = 0; seed < 4; ++seed) CHECK(calls(seed).delivered(kept[seed]));
+  for (int seed = 0; seed < 12; ++seed) CHECK(calls(seed).delivered(kept[seed]));
 }
 
 TEST_CASE("notifiers may be destroyed after MPI_Finalize") {
