@@ -41,15 +41,20 @@ void take_blocks(step_lists& lists, int rank, bool moving, Find find) {
     } else if (peer != rank) {
       copy_bytes(place, content, size);
     } else {
-      lists.own = {content, {peer, place, size}};
+      lists.own = {content, place, size};
     }
   }
 }
 
-// Last, since its place may hold what others are still being sent.
-void copy_own_block(step_lists& lists) {
-  const auto [content, block] = std::exchange(lists.own, {});
-  if (content != nullptr && content != block.data) std::memmove(block.data, content, block.size);
+// Otherwise a rank's own block is copied last.
+bool own_block_is_apart(const step_lists& lists) {
+  const auto [from, to, size] = lists.own;
+  const auto overlaps = [](std::span<const std::byte> a, std::span<const std::byte> b) {
+    return contains(a, b.data()) || contains(b, a.data());
+  };
+  return size != 0 && from != to && std::ranges::none_of(lists.bulk.sends, [&](const auto& block) {
+           return overlaps({block.data, block.size}, {lists.own.to, lists.own.size});
+         });
 }
 
 [[noreturn]] void fail_schedule(const job& work) {
@@ -73,6 +78,7 @@ task take_arrivals(engine& core, job& work, router& used, step_lists& lists) {
   if (next != round.incoming.end()) fail_schedule(work);
   if (!moving) return {};
   round.list_uncarried(lists.bulk);
+  if (own_block_is_apart(lists)) lists.bulk.meanwhile = &lists.own;
   return used.move(lists.bulk);
 }
 
@@ -157,7 +163,7 @@ void schedule::step(bool bundle) {
   home.run(work, [&] {
     return known ? known_step(used, lists, rank_) : routed_step(core, work, used, lists, fault_);
   });
-  copy_own_block(lists);
+  lists.own.run();
   lists.blocks.clear();
   agreed_ = true;
 }

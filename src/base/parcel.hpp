@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 namespace herald::detail {
@@ -34,13 +35,28 @@ struct transfer {
   std::size_t size = 0;
 };
 
+/// A copy within one rank. The two may overlap.
+struct local_copy {
+  const std::byte* from = nullptr;
+  std::byte* to = nullptr;
+  std::size_t size = 0;
+
+  /// Does nothing the second time.
+  void run() {
+    if (size != 0 && from != to) std::memmove(to, from, size);
+    size = 0;
+  }
+};
+
 struct transfers {
   std::vector<transfer<const std::byte>> sends;
   std::vector<transfer<std::byte>> receives;
-  bool read_at_once = false;  ///< What arrives is best left in the cache of this rank's core.
-  bool fresh = false;         ///< What is sent is still in the cache of its sender's core.
+  local_copy* meanwhile = nullptr;  ///< Work that a mover may do while other ranks copy.
+  bool read_at_once = false;        ///< What arrives is best left in the cache of this rank's core.
+  bool fresh = false;               ///< What is sent is still in the cache of its sender's core.
 
   void clear() {
+    meanwhile = nullptr;
     read_at_once = false;
     sends.clear();
     receives.clear();

@@ -72,6 +72,7 @@ void direct_copy::list_offers(transfers& bulk) {
     partners_[block.peer].receive = &block;
     ++blocks;
   }
+  if (bulk.meanwhile != nullptr && bulk.meanwhile->size >= least_bytes_) ++blocks;
   if (bulk.read_at_once) blocks = 0;
 
   outgoing_.clear();
@@ -133,6 +134,7 @@ task direct_copy::move(transfers& bulk) {
     if (!copy_share(peer, load<offer>(content))) outcome.set(verdict::fault);
     copied += (peer.send != nullptr ? 1 : 0) + (peer.receive != nullptr ? 1 : 0);
   }
+  if (bulk.meanwhile != nullptr) bulk.meanwhile->run();
   if (copied < bulk.sends.size() + bulk.receives.size()) outcome.set(verdict::bulk);
   co_await stage_.exchange({}, incoming_, outcome, verdict::overflow);
 

@@ -61,7 +61,7 @@ struct operation : job {
 struct step_lists {
   transfers blocks;  ///< A borrowed block has no address yet.
   transfers bulk;
-  std::pair<const std::byte*, transfer<std::byte>> own;  ///< What this rank sends itself, and where to.
+  local_copy own;  ///< What this rank sends itself.
   std::vector<const std::byte*> borrowed;
   bool single_copy = false;
   byte_buffer landing;
