@@ -21,6 +21,7 @@ core_sources = files(
   'mpi/mailer.cpp',
   'mpi/requests.cpp',
   'node/between.cpp',
+  'node/bundling.cpp',
   'node/direct_copy.cpp',
   'node/inside.cpp',
   'node/placement.cpp',

@@ -1,6 +1,6 @@
 // node: ranks that share memory exchange in one step. Across nodes there are three stages: records go to
 // the gateway for their receiver's node, cross in one bundle, and go on to their receiver. Large content
-// does not ride along: it streams through shared memory within a node, and goes by MPI between nodes.
+// does not ride along: it moves afterwards, directly from sender to receiver.
 //
 // Cost on one node: one step, and no message. On N nodes of R ranks: two steps, and (N - 1) / R messages a
 // rank; when that would be more than a few, the cost of nary or nbx on N ranks.
@@ -11,6 +11,7 @@
 #include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
 #include "node/between.hpp"
+#include "node/bundling.hpp"
 #include "node/inside.hpp"
 
 #include <array>
@@ -76,7 +77,7 @@ class node final : public router {
       for_each_record(call.mail.held, [&](record& label) { label.via = via(label.to); });
     };
 
-    call.carry(bundled_bytes(call.outgoing.size()));
+    call.carry(bundled_bytes(map, here_, call.outgoing.size()));
     hold_outgoing(call);
     address([&](int to) {
       return map.node_of(to) == here_ ? map.index_of(to) : between.gateway(map.node_of(to));
@@ -95,38 +96,8 @@ class node final : public router {
     list_incoming(call);
   }
 
-  // Bundling saves a message at the price of copies. Messages are dearest where they take processor time from
-  // all ranks.
-  std::size_t worth_a_message() const { return std::size_t{nodes_->crowded ? 48U : 4U} << 10; }
-
-  // Gateways copy for the whole node, so each rank bundles only its share of what they can take.
-  std::size_t bundled_bytes(std::size_t receivers) const {
-    constexpr std::size_t per_gateway = std::size_t{1} << 20;
-    const int neighbours = nodes_->size_of(here_);
-    const std::size_t share = per_gateway * std::min(neighbours, nodes_->nodes() - 1) / neighbours;
-    return std::min(worth_a_message(), share / std::max<std::size_t>(receivers, 1));
-  }
-
-  // A hub or a tree sends fewer messages than the direct ways, but forwards the same bytes several times.
-  crossing::method best_method(const verdict& previous) const {
-    constexpr int few_partners = 8;
-    const placement& map = *nodes_;
-    const int carried = previous.size > magnitude(worth_a_message()) + 1 ? 0 : previous.size;
-    const int bytes_a_node = magnitude(map.largest_node()) + previous.receivers +
-                             std::max<int>(carried, magnitude(sizeof(record)));
-    const bool light =
-        bytes_a_node <= magnitude(std::size_t{map.crowded && map.largest_node() > 1 ? 128U : 32U} << 10);
-
-    using enum crossing::method;
-    if (map.crowded && light && map.nodes() > 2) {
-      return map.largest_node() > 1 && map.nodes() <= 2 * few_partners ? hub : tree;
-    }
-    if (map.nodes() - 1 <= few_partners * map.smallest_node()) return direct;
-    return light ? tree : nbx;
-  }
-
   const crossing& choose_crossing(const verdict& previous) {
-    latest_ = best_method(previous);
+    latest_ = best_crossing(*nodes_, previous);
     std::optional<crossing>& chosen = crossings_[static_cast<std::size_t>(latest_)];
     if (!chosen) chosen.emplace(ranks, *nodes_, latest_);
     return *chosen;

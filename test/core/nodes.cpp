@@ -42,6 +42,22 @@ TEST_CASE("node works in blocks, round robin, unevenly and with one rank a node"
   }
 }
 
+TEST_CASE("with many nodes, the crossing follows the previous call") {
+  if (ranks() < 12) return;
+  const variable nodes{"HERALD_PRETEND_NODES", one_rank_each()};
+  const fresh_comm comm;
+  herald::notifier n{comm};
+  const auto crossing_after = [&](std::size_t length) {
+    const traffic calls{.seed = 1, .most_messages = 60, .lengths = {length}};
+    const mail sent = calls.own();
+    for (int call = 0; call < 3; ++call)
+      CHECK(calls.delivered(n.notify_payload(sent.receivers, sent.values, length)));
+    return n.description();
+  };
+  CHECK(mentions(crossing_after(1), "nodes, nary"));
+  CHECK(mentions(crossing_after(200), "nodes, nbx"));
+}
+
 TEST_CASE("node works on sub-communicators, both halves at once") {
   const variable nodes{"HERALD_PRETEND_NODES", "a,a,a,b,b"};
   check_node(fresh_comm{rank() % 2, -rank()});

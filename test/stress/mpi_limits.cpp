@@ -70,6 +70,7 @@ TEST_CASE("tags wrap under a tiny limit") {
 
 // Open MPI's are slow and hang after 2^24 calls, and SimGrid's MPI_Ibarrier is no barrier.
 TEST_CASE("no algorithm relies on MPI's non-blocking collectives") {
+  herald::default_notifier(MPI_COMM_WORLD);  // The ranks meet once, to duplicate the communicator.
   const mpi_probe mpi;
   with_each_algorithm(MPI_COMM_WORLD, [](herald::notifier& n) { CHECK(delivers_a_few_rounds(n)); });
   CHECK(mpi->library_collectives == 0);

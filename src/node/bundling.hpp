@@ -1,0 +1,17 @@
+#pragma once
+
+// What to bundle between nodes, and how the bundles cross.
+
+#include "base/verdict.hpp"
+#include "node/between.hpp"
+#include "node/placement.hpp"
+
+namespace herald::detail {
+
+/// The most that a rank on node `here` bundles for each of its receivers.
+std::size_t bundled_bytes(const placement& nodes, int here, std::size_t receivers);
+
+/// The same on all ranks.
+crossing::method best_crossing(const placement& nodes, const verdict& previous);
+
+}  // namespace herald::detail
