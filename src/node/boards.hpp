@@ -54,8 +54,9 @@ class boards {
   void begin(std::size_t count, std::size_t room) {
     ++step_;
     slots_ = memory_ + slots_start(size_) + board_of(0) * slot_bytes;
-    used_ = count * sizeof(record);
-    shelved_ = used_ + room > slot_bytes - sizeof(header) - sizeof(int);
+    shelved_ = count * sizeof(record) + room > slot_room;
+    used_ = shelved_ == has_shelved_labels(count) ? count * sizeof(record) : 0;
+    labels_ = reinterpret_cast<record*>(body_of(rank_, has_shelved_labels(count)));
     body_ = body_of(rank_, shelved_);
     pinned_ = 0;
     readers_ = 0;
@@ -69,7 +70,7 @@ class boards {
 
   /// Parcels are pinned by ascending reader. Several may have the same content.
   void pin(int reader, const record& label, const std::byte* content) {
-    record& pinned = reinterpret_cast<record*>(body_)[pinned_++];
+    record& pinned = labels_[pinned_++];
     pinned = label;
     pinned.from = content != nullptr ? static_cast<int>(content - body_) : 0;  // The board tells the sender.
     pinned.via = reader;
@@ -90,6 +91,11 @@ class boards {
   }
 
   bool all_published() {
+    // The other of two ranks probably fills as many lines as this one. They can travel with the number.
+    if (size_ == 2 && !shelved_ && sizeof(header) + used_ > line) {
+      __builtin_prefetch(slots_ + (1 - rank_) * slot_bytes + line);
+      __builtin_prefetch(slots_ + (1 - rank_) * slot_bytes + 2 * line);
+    }
     while (first_missing_ < size_ && has_published(first_missing_)) ++first_missing_;
     return first_missing_ == size_;
   }
@@ -138,10 +144,11 @@ class boards {
       unfinished |= head.unfinished;
       if ((head.readers & bit_of(rank_)) == 0) continue;
 
-      const std::byte* body = body_of(sender, head.shelved);
-      const std::span labels{reinterpret_cast<const record*>(body), head.count};
+      const std::byte* table = body_of(sender, has_shelved_labels(head.count));
+      const std::span labels{reinterpret_cast<const record*>(table), head.count};
       const auto found = std::ranges::lower_bound(labels, rank_, {}, &record::via);
-      if (found != labels.end() && found->via == rank_) take(sender, *found, body + found->from);
+      if (found == labels.end() || found->via != rank_) continue;
+      take(sender, *found, body_of(sender, head.shelved) + found->from);
     }
     agreed = all;
     return unfinished;
@@ -160,6 +167,10 @@ class boards {
     std::uint64_t readers;  // Spares most ranks the search of a board that has nothing for them.
   };
 
+  static constexpr std::size_t slot_room = slot_bytes - sizeof(header) - sizeof(int);
+
+  // Labels stay beside the header if they can, which saves a reader one cache miss in a row.
+  static constexpr bool has_shelved_labels(std::size_t count) { return count * sizeof(record) > slot_room; }
   static constexpr std::uint64_t bit_of(int reader) { return std::uint64_t{1} << (reader % 64); }
   static constexpr std::size_t slots_start(int ranks) { return round_up(ranks * sizeof(int), slot_bytes); }
   static constexpr std::size_t shelves_start(int ranks) {
@@ -201,6 +212,7 @@ class boards {
   int first_missing_ = 0;
 
   std::byte* slots_ = nullptr;
+  record* labels_ = nullptr;
   std::byte* body_ = nullptr;
   std::size_t used_ = 0;
   std::size_t pinned_ = 0;

@@ -12,8 +12,9 @@ std::size_t worth_a_message(const placement& nodes) { return std::size_t{nodes.c
 // Whether one rank could forward all that a node bundles with ease. Magnitudes add where sizes multiply.
 bool is_light(const placement& nodes, const verdict& previous) {
   const int carried = previous.size > magnitude(worth_a_message(nodes)) + 1 ? 0 : previous.size;
-  const int from_a_node = magnitude(nodes.largest_node()) + previous.receivers + std::max<int>(carried, magnitude(sizeof(record)));
-  const std::size_t easy = std::size_t{nodes.crowded && nodes.largest_node() > 1 ? 128U : 32U} << 10;
+  const int from_a_node = magnitude(nodes.largest_node()) + previous.receivers +
+                          std::max<int>(carried, magnitude(sizeof(record)));
+  const std::size_t easy = std::size_t{nodes.crowded && nodes.largest_node() > 1 ? 256U : 32U} << 10;
   return from_a_node <= magnitude(easy);
 }
 
