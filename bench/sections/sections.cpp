@@ -30,15 +30,21 @@ constexpr std::array<workload, 3> workloads{{
 // The same values through a section_writer, or through a buffer whose layout both sides know beforehand.
 class packing {
  public:
+  // The arrays start alike within a page: some processors copy ten times slower at certain small distances,
+  // which would flatter the writer.
   explicit packing(std::size_t count)
-      : count_{count}, input_(all_sections * count), buffer_(input_.size()), output_(input_.size()) {
+      : count_{count},
+        memory_(3 * (all_sections * count / page + 1) * page),
+        input_{array(0)},
+        buffer_{array(1)},
+        output_{array(2)} {
     std::iota(input_.begin(), input_.end(), 1.0);
   }
 
   void typed(const workload& work) {
     writer_.clear();
     in_order(work, [&](int receiver, std::size_t first) {
-      writer_.append(receiver, std::span{input_}.subspan(first, count_));
+      writer_.append(receiver, input_.subspan(first, count_));
     });
     const auto [to, bytes, offsets] = writer_.pack();
     if (!work.read_back) return;
@@ -64,12 +70,18 @@ class packing {
     std::ranges::fill(output_, 0);
     work.read_back = true;
     (this->*method)(work);
-    return harness::on_any_rank(MPI_COMM_WORLD, output_ != input_)
+    return harness::on_any_rank(MPI_COMM_WORLD, !std::ranges::equal(output_, input_))
                ? "the values read differ from those written"
                : "";
   }
 
  private:
+  static constexpr std::size_t page = 4096 / sizeof(double);
+
+  std::span<double> array(std::size_t index) {
+    return std::span{memory_}.subspan(index * memory_.size() / 3, all_sections * count_);
+  }
+
   template <class Write>
   void in_order(const workload& work, Write write) const {
     for (int i = 0; i < all_sections; ++i) {
@@ -80,9 +92,10 @@ class packing {
   }
 
   std::size_t count_;
-  std::vector<double> input_;
-  std::vector<double> buffer_;
-  std::vector<double> output_;
+  std::vector<double> memory_;
+  std::span<double> input_;
+  std::span<double> buffer_;
+  std::span<double> output_;
   section_writer writer_;
 };
 
