@@ -28,6 +28,8 @@ inline CLI::Validator size_or_default() {
 inline void add_timing_options(CLI::App& sub, harness::timing_plan& timing) {
   timing = *harness::compare_plan().timing;
   CLI::App& group = *sub.add_option_group("Timing");
+  group.add_option("--late", timing.late_us, "Microseconds by which the last rank is late for each call")
+      ->check(CLI::Range(0, 1'000'000));
   group.add_option("--repetitions", timing.repetitions, "Timed batches")->check(CLI::Range(1, 1'000'000));
   group.add_option("--batch", timing.calls, "Calls in each batch; 0 makes a batch last a few milliseconds")
       ->check(CLI::Range(0, 1'000'000'000));

@@ -22,10 +22,13 @@ class rsx final : public census_router {
     if (std::exchange(prepared_, true)) return;
     int* words = nullptr;
     MPI_Win made = MPI_WIN_NULL;
-    const int status = MPI_Win_allocate(window_words * sizeof(int), sizeof(int), MPI_INFO_NULL,
-                                        ranks.link.comm, static_cast<void*>(&words), &made);
     // A window that only some ranks got is left alone, because freeing it is collective.
-    if (!on_all_ranks(status == MPI_SUCCESS)) return;
+    const auto all_get = [&](auto allocate) {
+      return on_all_ranks(allocate(window_words * sizeof(int), sizeof(int), MPI_INFO_NULL, ranks.link.comm,
+                                   static_cast<void*>(&words), &made) == MPI_SUCCESS);
+    };
+    // On one node, Open MPI 4's plain windows can hang when both halves of a split make theirs at once.
+    if (!(is_on_one_node() && all_get(MPI_Win_allocate_shared)) && !all_get(MPI_Win_allocate)) return;
     window_ = made;
     check(MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN), "MPI_Win_set_errhandler");
     check(MPI_Win_lock_all(MPI_MODE_NOCHECK, window_), "MPI_Win_lock_all");
@@ -81,6 +84,16 @@ class rsx final : public census_router {
                               in_flight.add()),
           "MPI_Rget_accumulate");
     if (target != ranks.rank) ++ranks.link.sent->mpi_messages;
+  }
+
+  bool is_on_one_node() const {
+    MPI_Comm node = MPI_COMM_NULL;
+    int size = 0;
+    check(MPI_Comm_split_type(ranks.link.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node),
+          "MPI_Comm_split_type");
+    check(MPI_Comm_size(node, &size), "MPI_Comm_size");
+    check(MPI_Comm_free(&node), "MPI_Comm_free");
+    return size == ranks.size;
   }
 
   bool on_all_ranks(bool holds) const {

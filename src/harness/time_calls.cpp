@@ -31,9 +31,15 @@ std::uint64_t sum_of(std::span<const std::byte> data) {
   return sum;
 }
 
+void compute_for(double seconds) {
+  for (const double start = MPI_Wtime(); MPI_Wtime() - start < seconds;) {
+  }
+}
+
 class timed_loop {
  public:
-  timed_loop(const workload& work, response& out) : out_{out} {
+  timed_loop(const workload& work, response& out, double late_seconds)
+      : out_{out}, late_seconds_{late_seconds} {
     std::size_t most_bytes = 0;
     for (const round& one : work.rounds) most_bytes = std::max(most_bytes, one.sent.values.size());
     values_.resize(most_bytes);
@@ -56,6 +62,7 @@ class timed_loop {
     const double start = MPI_Wtime();
     for (std::size_t call = 0; call < calls; ++call) {
       const request& in = next->in;
+      if (late_seconds_ > 0) compute_for(late_seconds_);
       if (!in.values.empty()) std::memset(values_.data(), static_cast<int>(call), in.values.size());
       player.exchange(in, out_);
       const std::span<const int> senders = has_payload ? out_.messages.senders() : out_.senders;
@@ -77,6 +84,7 @@ class timed_loop {
   };
 
   response& out_;
+  double late_seconds_;
   std::vector<std::byte> values_;
   std::vector<step> steps_;
   volatile std::uint64_t sink_ = 0;  // Keeps the reads from being optimised away.
@@ -96,7 +104,8 @@ void time_calls(referee& judge, std::span<const entrant> entrants, const workloa
                 const std::function<void(const contender&)>& announce) {
   // Whole cycles, so that batches of any length meet the same mix of rounds.
   plan.least_calls = work.rounds.size();
-  timed_loop loop{work, judge.result()};
+  const bool is_last = rank_in(judge.comm()) == size_of(judge.comm()) - 1;
+  timed_loop loop{work, judge.result(), is_last ? plan.late_us * 1e-6 : 0};
   std::vector<std::size_t> miscounts(entrants.size());
   std::vector<std::optional<counters>> before;
   std::vector<batch> batches;

@@ -99,15 +99,18 @@ TEST_CASE("rsx runs as pcx on every rank when one gets no window") {
   CHECK(delivers_a_few_rounds(n));
   CHECK(n.description().find("as pcx") != std::string::npos);
   // The refusal was staged: every rank does have the window, and MPICH aborts at the end if one is left.
-  if (mpi->latest_window != MPI_WIN_NULL) MPI_Win_free(&mpi->latest_window);
+  for (MPI_Win& window : mpi->made_windows) MPI_Win_free(&window);
 }
 
 TEST_CASE("rsx works where MPI_Win_create is known to fail") {
-  const test::fresh_comm both_halves_at_once{test::rank() % 2};
-  const test::fresh_comm one_rank{test::rank()};
-  for (const MPI_Comm comm : {MPI_Comm{both_halves_at_once}, MPI_Comm{one_rank}}) {
-    herald::notifier n{comm, herald::algo::rsx{}};
-    CHECK(delivers_a_few_rounds(n));
+  // The halves race each other, so one attempt proves little.
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    const test::fresh_comm both_halves_at_once{test::rank() % 2};
+    const test::fresh_comm one_rank{test::rank()};
+    for (const MPI_Comm comm : {MPI_Comm{both_halves_at_once}, MPI_Comm{one_rank}}) {
+      herald::notifier n{comm, herald::algo::rsx{}};
+      CHECK(delivers_a_few_rounds(n));
+    }
   }
 }
 

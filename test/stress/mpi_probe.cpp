@@ -20,7 +20,7 @@ int note_communicator(int status, const MPI_Comm* made) {
 
 int note_window(int status, MPI_Comm comm, MPI_Win* made) {
   if (status != MPI_SUCCESS) return status;
-  record.latest_window = *made;
+  record.made_windows.push_back(*made);
   if (!record.refuse_windows) {
     ++record.windows;
     return status;
@@ -95,6 +95,11 @@ int MPI_Win_create(void* base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm 
 
 int MPI_Win_allocate(MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, void* base, MPI_Win* made) {
   return note_window(PMPI_Win_allocate(size, unit, info, comm, base, made), comm, made);
+}
+
+int MPI_Win_allocate_shared(MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, void* base,
+                            MPI_Win* made) {
+  return note_window(PMPI_Win_allocate_shared(size, unit, info, comm, base, made), comm, made);
 }
 
 int MPI_Win_free(MPI_Win* window) {

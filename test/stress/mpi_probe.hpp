@@ -6,6 +6,7 @@
 
 #include <climits>
 #include <cstddef>
+#include <vector>
 
 namespace stress {
 
@@ -15,10 +16,10 @@ struct mpi_record {
 
   int largest_tag = 0;
   std::size_t longest_send = 0;
-  int library_collectives = 0;           ///< Non-blocking barriers and reductions.
-  int communicators = 0;                 ///< Made and not yet freed,
-  int windows = 0;                       ///< and likewise.
-  MPI_Win latest_window = MPI_WIN_NULL;  ///< Even if it was refused.
+  int library_collectives = 0;        ///< Non-blocking barriers and reductions.
+  int communicators = 0;              ///< Made and not yet freed,
+  int windows = 0;                    ///< and likewise.
+  std::vector<MPI_Win> made_windows;  ///< Even if it was refused.
 };
 
 /// Starts a blank record, which lasts as long as this object.

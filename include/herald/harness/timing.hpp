@@ -17,6 +17,7 @@ struct timing_plan {
   double batch_seconds = 0.002;  ///< Long enough to hide the ranks' uneven start.
   std::size_t least_calls = 2;   ///< An adapted batch makes a multiple of this.
   std::size_t warmup_calls = 4;  ///< Untimed, before anything else.
+  double late_us = 0;            ///< For exchanges: the last rank computes this long before each call.
 };
 
 /// Microseconds per call. A repetition takes as long as its slowest rank.
