@@ -25,6 +25,8 @@ text_file::text_file(const std::string& path) : file_{gzopen(path.c_str(), "rb")
   if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) stored_bytes_ = status.st_size;
 
   read_more(smallest_read);
+  // Newer versions of zlib hand over a file with a broken header as if it were plain.
+  if (buffer_.starts_with("\x1f\x8b")) throw std::runtime_error{"the gzip data is damaged"};
   if (buffer_.find('\0') != std::string::npos) {
     throw bad_line{"this is not plain text; unpack an archive first, and save UTF-16 as UTF-8"};
   }

@@ -22,4 +22,4 @@ if mpi_module.version().version_compare('<5')
     args: ['2,2', '--mca', 'osc', 'pt2pt,sm', stress, '--test-case=rsx with a window'], kwargs: on_cluster)
 endif
 test('rsx across nodes without a window', vcluster,
-  args: ['2,2', '--mca', 'osc', '^ucx,pt2pt', stress, '--test-case=rsx without a window'], kwargs: on_cluster)
+  args: ['2,2', '--mca', 'osc', 'sm', stress, '--test-case=rsx without a window'], kwargs: on_cluster)
