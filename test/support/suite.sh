@@ -22,8 +22,6 @@ check() {
 
 # prepare NAME [MESON OPTIONS]: builds a configuration with its tests.
 prepare() {
-  need cmake git iproute2 gnuplot-nox
-  want doctest-dev # or else Meson fetches its wrap
   configure "$@" && ninja -C "$build"
 }
 
