@@ -44,7 +44,7 @@ core_sources = files(
   'version.cpp',
 )
 
-boost_dep = dependency('boost', include_type: 'system').partial_dependency(compile_args: true, includes: true)
+boost_dep = dependency('boost').partial_dependency(compile_args: true, includes: true)
 library_deps = [mpi_dep, boost_dep]
 
 # As one translation unit, so that a call's stages inline into each other; it also builds in a third of the time.
