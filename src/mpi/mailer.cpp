@@ -42,7 +42,9 @@ void mailer::send(const group& ranks, purpose use, const verdict& own, requests:
 
 void mailer::expect(const group& ranks, int source, purpose use) {
   const std::size_t piece = piece_bytes(ranks.link);
-  check(MPI_Irecv(extend(held, piece), static_cast<int>(piece), MPI_BYTE, source, ranks.tag(use),
+  // Into spare capacity: in a build without optimisation, even growing by bytes that stay unset takes a loop.
+  if (held.capacity() - held.size() < piece) held.reserve(2 * held.size() + piece);
+  check(MPI_Irecv(held.data() + held.size(), static_cast<int>(piece), MPI_BYTE, source, ranks.tag(use),
                   ranks.link.comm, &receive_),
         "MPI_Irecv");
 }
@@ -53,8 +55,9 @@ bool mailer::arrived(const group& ranks, purpose use, verdict& agreed) {
     int count = 0;
     check(MPI_Get_count(&status, MPI_BYTE, &count), "MPI_Get_count");
     last_source_ = status.MPI_SOURCE;
+    extend(held, count);
     if (static_cast<std::size_t>(count) == piece) continue;
-    const std::size_t end = held.size() - (piece - count) - sizeof(verdict);
+    const std::size_t end = held.size() - sizeof(verdict);
     agreed.merge(load<verdict>(held.data() + end));
     held.resize(end, boost::container::default_init);
     return true;
