@@ -40,11 +40,11 @@ int on_comm_free(MPI_Comm /*comm*/, int /*key*/, void* attribute, void* /*extra*
 // The attributes of MPI_COMM_SELF go first, while MPI still works.
 int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*attribute*/, void* /*extra*/) {
   all().finalizing = true;
-  if (simulated) return MPI_SUCCESS;  // SimGrid refuses MPI calls by now.
   std::vector<std::shared_ptr<context>> left;
   for (auto& [attribute, open] : std::exchange(all().open, {})) left.push_back(open);
   // Closing can block, so all ranks go in one order, whatever order their threads began in.
   std::ranges::sort(left, {}, &context::id);
+  if (simulated) return MPI_SUCCESS;  // SimGrid refuses MPI calls by now.
   for (const auto& open : left) close(*open);
   return MPI_Comm_free_keyval(&all().key);
 }
