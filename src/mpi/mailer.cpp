@@ -8,6 +8,10 @@ namespace {
 // Just under the size at which Open MPI's TCP transport adds a handshake.
 std::size_t piece_bytes(const channel& link) { return std::min(link.chunk_bytes, std::size_t{63} << 10); }
 
+void keep_spare(byte_buffer& buffer, std::size_t room) {
+  if (buffer.capacity() - buffer.size() < room) buffer.reserve(2 * buffer.size() + room);
+}
+
 constexpr auto any_source = [](std::size_t) { return MPI_ANY_SOURCE; };
 
 }  // namespace
@@ -43,7 +47,7 @@ void mailer::send(const group& ranks, purpose use, const verdict& own, requests:
 void mailer::expect(const group& ranks, int source, purpose use) {
   const std::size_t piece = piece_bytes(ranks.link);
   // Into spare capacity: in a build without optimisation, even growing by bytes that stay unset takes a loop.
-  if (held.capacity() - held.size() < piece) held.reserve(2 * held.size() + piece);
+  keep_spare(held, piece);
   check(MPI_Irecv(held.data() + held.size(), static_cast<int>(piece), MPI_BYTE, source, ranks.tag(use),
                   ranks.link.comm, &receive_),
         "MPI_Irecv");
@@ -56,6 +60,7 @@ bool mailer::arrived(const group& ranks, purpose use, verdict& agreed) {
     check(MPI_Get_count(&status, MPI_BYTE, &count), "MPI_Get_count");
     last_source_ = status.MPI_SOURCE;
     extend(held, count);
+    keep_spare(held, piece);  // Also after the last frame, so that no other order of arrival needs more.
     if (static_cast<std::size_t>(count) == piece) continue;
     const std::size_t end = held.size() - sizeof(verdict);
     agreed.merge(load<verdict>(held.data() + end));

@@ -4,7 +4,7 @@
 # shellcheck source=test/support/build.sh
 source "$(dirname "${BASH_SOURCE[0]}")/build.sh"
 
-passed=0 failed=0 skipped=0
+passed=0 skipped=0 failures=()
 
 # check NAME COMMAND...: counts the command as one test.
 check() {
@@ -14,7 +14,7 @@ check() {
     passed=$((passed + 1))
     echo "== $1: ok, $((SECONDS - began)) s"
   else
-    failed=$((failed + 1))
+    failures+=("$1")
     echo "== $1: FAILED"
     return 1
   fi
@@ -27,19 +27,23 @@ prepare() {
 
 # run_tests [MESON TEST ARGS]: runs the tests of the configuration last prepared.
 run_tests() {
-  local status=0 results all good skips
+  local status=0 before=${#failures[@]} results result name
   rm -f "$build"/meson-logs/testlog*.json
   meson test -C "$build" --print-errorlogs "$@" || status=$?
-  results=$(grep -hso '"result": "[A-Z]*"' "$build"/meson-logs/testlog*.json) || true
-  all=$(grep -c . <<<"$results") || true
-  good=$(grep -cE '"(OK|EXPECTEDFAIL)"' <<<"$results") || true
-  skips=$(grep -c SKIP <<<"$results") || true
-  passed=$((passed + good)) skipped=$((skipped + skips)) failed=$((failed + all - good - skips))
-  # Meson may fail, or match no test, without logging a failure.
-  if ((all == good + skips && (status != 0 || all == 0))); then failed=$((failed + 1)); fi
+  results=$(sed -nE 's/^\{"name": "([^"]*)".*"result": "([A-Z]*)".*/\2 \1/p' "$build"/meson-logs/testlog*.json) || true
+  while read -r result name; do
+    case $result in
+      OK) passed=$((passed + 1)) ;;
+      SKIP) skipped=$((skipped + 1)) ;;
+      '') failures+=("no test ran in ${build##*/}") ;;
+      *) failures+=("$name in ${build##*/}") ;;
+    esac
+  done <<<"$results"
+  ((status == 0 || ${#failures[@]} > before)) || failures+=("meson test in ${build##*/}")
 }
 
 finish() {
-  echo "$passed passed, $failed failed, $skipped skipped"
-  ((failed == 0))
+  ((${#failures[@]} == 0)) || printf 'FAILED: %s\n' "${failures[@]}"
+  echo "$passed passed, ${#failures[@]} failed, $skipped skipped"
+  ((${#failures[@]} == 0))
 }
