@@ -1,6 +1,7 @@
 #include <herald/detail/schedule.hpp>
 
 #include "base/fail.hpp"
+#include "base/hash.hpp"
 #include "pipeline/context.hpp"
 
 namespace herald::detail {
@@ -49,11 +50,8 @@ void take_blocks(step_lists& lists, int rank, bool moving, Find find) {
 // Otherwise a rank's own block is copied last.
 bool own_block_is_apart(const step_lists& lists) {
   const auto [from, to, size] = lists.own;
-  const auto overlaps = [](std::span<const std::byte> a, std::span<const std::byte> b) {
-    return contains(a, b.data()) || contains(b, a.data());
-  };
   return size != 0 && from != to && std::ranges::none_of(lists.bulk.sends, [&](const auto& block) {
-           return overlaps({block.data, block.size}, {lists.own.to, lists.own.size});
+           return overlap({block.data, block.size}, {lists.own.to, lists.own.size});
          });
 }
 

@@ -15,6 +15,11 @@ mpi_test_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: [doctest_dep, herald_dep])
 
+# Optimised, unlike the tests, as it writes and checks gigabytes.
+exchanges_dep = declare_dependency(
+  link_with: static_library('exchanges', 'support/exchanges.cpp', dependencies: herald_dep),
+  dependencies: mpi_test_dep)
+
 # Tests are not timed, and compile several times faster this way.
 test_options = ['optimization=0']
 

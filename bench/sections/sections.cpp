@@ -46,11 +46,10 @@ class packing {
     in_order(work, [&](int receiver, std::size_t first) {
       writer_.append(receiver, input_.subspan(first, count_));
     });
-    const auto [to, bytes, offsets] = writer_.pack();
     if (!work.read_back) return;
     double* out = output_.data();
-    for (std::size_t i = 0; i < to.size(); ++i) {
-      section_reader reader{bytes.subspan(offsets[i], offsets[i + 1] - offsets[i])};
+    for (int receiver = 0; receiver < receivers; ++receiver) {
+      section_reader reader{writer_.message_to(receiver)};  // The very bytes that `send` would hand over.
       while (!reader.done()) {
         const std::span<const double> values = reader.read<double>();
         out = std::copy_n(values.data(), values.size(), out);

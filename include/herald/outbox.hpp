@@ -4,7 +4,7 @@
 #include <herald/notifier.hpp>
 
 #include <cstddef>
-#include <cstring>
+#include <cstdint>
 #include <span>
 #include <type_traits>
 
@@ -12,8 +12,8 @@ namespace herald {
 
 /// One growing message per receiver, filled in any order. Only `send` is collective.
 ///
-/// Filled receiver by receiver, it sends from where you wrote. Otherwise it first copies each value once.
-/// Its memory follows the values and the receivers, not the number of ranks, and is kept for the next round.
+/// It sends from where you wrote. Its memory follows the values and the receivers, not the number of ranks,
+/// and is kept for the next round.
 template <class T>
 class outbox {
   static_assert(std::is_trivially_copyable_v<T>, "herald sends bytes, so T must be trivially copyable");
@@ -26,33 +26,37 @@ class outbox {
     std::span<const std::size_t> offsets;
   };
 
-  void push(int receiver, T value) { std::memcpy(extend(receiver, 1).data(), &value, sizeof(T)); }
+  void push(int receiver, T value) { append(receiver, {&value, 1}); }
 
-  /// Appending nothing still makes a message.
+  /// Appending nothing still makes a message. `values` must not lie in this outbox.
   void append(int receiver, std::span<const T> values) {
-    const std::span<T> room = extend(receiver, values.size());
-    if (!room.empty()) std::memcpy(room.data(), values.data(), room.size_bytes());
+    const std::size_t bytes = values.size_bytes();
+    detail::copy_bytes(raw_.extend(receiver, bytes).last(bytes).data(), values.data(), bytes);
   }
 
   /// Appends `count` values for the caller to write, before the outbox next changes.
   std::span<T> extend(int receiver, std::size_t count) {
-    const std::size_t first = raw_.extend(receiver, count);
-    return {reinterpret_cast<T*>(raw_.arena()) + first, count};
+    if (count > PTRDIFF_MAX / sizeof(T)) detail::raw_outbox::refuse_count(count);
+    const std::size_t bytes = count * sizeof(T);
+    return {reinterpret_cast<T*>(raw_.extend(receiver, bytes).last(bytes).data()), count};
   }
 
   /// The number of messages.
-  std::size_t size() const { return raw_.messages(); }
+  std::size_t size() const { return raw_.receivers().size(); }
   bool empty() const { return size() == 0; }
 
-  /// The number of values so far in the receiver's message.
-  std::size_t length(int receiver) const { return raw_.length(receiver); }
+  /// The receiver's message so far, valid until the outbox next changes.
+  std::span<const T> message_to(int receiver) const {
+    const std::span<const std::byte> bytes = raw_.message_to(receiver);
+    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+  }
 
   void clear() { raw_.clear(); }
 
-  /// The messages end to end, valid until the outbox next changes.
+  /// A copy of the messages end to end, valid until the outbox next changes.
   packed pack() {
-    const auto [receivers, values, offsets] = raw_.pack();
-    return {receivers, {reinterpret_cast<const T*>(values), offsets.back()}, offsets};
+    const auto [values, offsets] = raw_.pack();
+    return {raw_.receivers(), {reinterpret_cast<const T*>(values), offsets.back()}, offsets};
   }
 
   /// Delivers the messages in one `notify_payloadv`, and empties the outbox unless that throws.
@@ -61,11 +65,7 @@ class outbox {
     send(n, out);
     return out;
   }
-  void send(notifier& n, inbox<T>& out) {
-    const auto [receivers, values, offsets] = pack();
-    n.notify_payloadv(receivers, values, offsets, out);
-    clear();
-  }
+  void send(notifier& n, inbox<T>& out) { raw_.send(n, out.raw()); }
 
  private:
   detail::raw_outbox raw_{sizeof(T), alignof(T)};

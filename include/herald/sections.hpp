@@ -15,8 +15,8 @@
 namespace herald {
 
 /// One growing message of typed sections per receiver, filled in any order. Only `send` is collective.
-/// As with an `outbox`, filling receiver by receiver saves a copy, and the memory is kept for the next round.
-class HERALD_API section_writer {
+/// Like an `outbox`, it sends from where the values were put, and keeps its memory for the next round.
+class section_writer {
  public:
   /// Appends a section that holds a copy of `values`, which may be empty.
   template <detail::contiguous_values Values>
@@ -38,18 +38,24 @@ class HERALD_API section_writer {
   /// Appends a section of `count` values for the caller to write, before the writer next changes.
   template <class T>
   std::span<T> extend(int receiver, std::size_t count) {
-    if (count > PTRDIFF_MAX / sizeof(T)) refuse_count(count);
+    if (count > PTRDIFF_MAX / 2 / sizeof(T)) detail::raw_outbox::refuse_count(count);
     return {reinterpret_cast<T*>(add_section(receiver, detail::tag_of<T>(), count, count * sizeof(T))),
             count};
   }
 
   /// The number of messages.
-  std::size_t size() const { return messages_.size(); }
-  bool empty() const { return messages_.empty(); }
+  std::size_t size() const { return messages_.receivers().size(); }
+  bool empty() const { return size() == 0; }
   void clear() { messages_.clear(); }
 
-  /// The messages end to end, for `start_payloadv` or `request_reply`; valid until the writer next changes.
-  outbox<std::byte>::packed pack();
+  /// The receiver's message so far, valid until the writer next changes.
+  std::span<const std::byte> message_to(int receiver) const { return messages_.message_to(receiver); }
+
+  /// A copy of the messages end to end, for `start_payloadv` or `request_reply`; valid as long.
+  outbox<std::byte>::packed pack() {
+    const auto [values, offsets] = messages_.pack();
+    return {messages_.receivers(), {values, offsets.back()}, offsets};
+  }
 
   /// Delivers the messages in one `notify_payloadv`, and empties the writer unless that throws.
   /// Give each message that arrives to a `section_reader`.
@@ -58,37 +64,30 @@ class HERALD_API section_writer {
     send(n, out);
     return out;
   }
-  void send(notifier& n, inbox<std::byte>& out) {
-    const auto [receivers, values, offsets] = pack();
-    n.notify_payloadv(receivers, values, offsets, out);
-    clear();
-  }
+  void send(notifier& n, inbox<std::byte>& out) { messages_.send(n, out.raw()); }
 
  private:
   void copy_in(int receiver, detail::section_tag tag, std::size_t count, std::span<const std::byte> values) {
-    std::byte* room = add_section(receiver, tag, count, values.size());
-    if (!values.empty()) std::memcpy(room, values.data(), values.size());
+    detail::copy_bytes(add_section(receiver, tag, count, values.size()), values.data(), values.size());
   }
 
   std::byte* add_section(int receiver, detail::section_tag tag, std::size_t count, std::size_t bytes) {
     const detail::section_header header{tag, detail::section_header::check_of(tag, count), count};
-    const bool goes_on = (receiver == last_receiver_ && !empty()) || messages_.length(receiver) != 0;
-    const std::size_t opening = goes_on ? 0 : sizeof(detail::message_header);
-    const std::span room =
-        messages_.extend(receiver, opening + sizeof header + detail::padded_section(bytes));
-    last_receiver_ = receiver;
+    const std::size_t size = sizeof header + detail::padded_section(bytes);
+    const bool is_first = message_to(receiver).empty();
+    const std::span message =
+        messages_.extend(receiver, size + (is_first ? sizeof(detail::message_header) : 0));
     if (bytes % detail::section_alignment != 0) {
       // Zeroes the padding; the values overwrite the rest.
-      std::memset(room.last(detail::section_alignment).data(), 0, detail::section_alignment);
+      std::memset(message.last(detail::section_alignment).data(), 0, detail::section_alignment);
     }
-    std::memcpy(room.data() + opening, &header, sizeof header);
-    return room.data() + opening + sizeof header;
+    const detail::message_header opening{.bytes = message.size()};
+    std::memcpy(message.data(), &opening, sizeof opening);
+    std::memcpy(message.last(size).data(), &header, sizeof header);
+    return message.last(size).data() + sizeof header;
   }
 
-  [[noreturn]] static void refuse_count(std::size_t count);
-
-  outbox<std::byte> messages_;
-  int last_receiver_ = 0;  // Saves a look-up in the usual order.
+  detail::raw_outbox messages_{1, detail::section_alignment};
 };
 
 /// What a section holds.

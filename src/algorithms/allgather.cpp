@@ -3,7 +3,7 @@
 // Cost: log2 P rounds of one message each; memory for all ranks' records.
 // It terminates because in every round each rank sends to, and receives from, one known rank.
 
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
 #include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
 
@@ -31,6 +31,7 @@ class allgather final : public forwarder {
   explicit allgather(const group& members) : forwarder{members, 32} {}
 
   task forward(post& call) override {
+    sort_out(call.mail, ranks.rank, [&](const record&) { return ranks.rank; });
     co_await gather_records(ranks, call.mail, call.agreed);
     keep_records(call.mail.held, [&](const record& label) { return label.via == ranks.rank; });
   }

@@ -4,7 +4,7 @@
 // Cost: two rounds, 2 (P - 1) messages in all; the hub takes part in each, and holds every record.
 // It terminates because each rank sends the hub exactly one frame, and gets exactly one back.
 
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
 #include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
 

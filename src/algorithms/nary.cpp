@@ -5,7 +5,7 @@
 // It terminates because the tree fixes every rank's partners, and each sends to all of them, if only an
 // empty frame. Every rank therefore hears from every other, which completes the verdict.
 
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
 #include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
 

@@ -5,7 +5,7 @@
 // It terminates because ranks keep receiving until the barrier ends, so every send completes; and when the
 // barrier ends, every rank's sends have been received. The barrier carries the verdict.
 
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
 #include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
 #include "mpi/allreduce.hpp"

@@ -7,12 +7,12 @@
 // It terminates because each stage does. Each also merges the verdicts of its ranks, and every node's
 // gateways together hear from all nodes.
 
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
+#include "algorithms/node/between.hpp"
+#include "algorithms/node/bundling.hpp"
+#include "algorithms/node/inside.hpp"
 #include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
-#include "node/between.hpp"
-#include "node/bundling.hpp"
-#include "node/inside.hpp"
 
 #include <array>
 #include <optional>
@@ -73,15 +73,21 @@ class node final : public router {
   task route_across_nodes(post& call) {
     const placement& map = *nodes_;
     const crossing& between = choose_crossing(call.previous);
+    mailer& mail = call.mail;
     const auto address = [&](auto via) {
-      for_each_record(call.mail.held, [&](record& label) { label.via = via(label.to); });
+      for_each_record(mail.held, [&](record& label) { label.via = via(label.to); });
+      for (parcel& item : mail.loose) item.label.via = via(item.label.to);
     };
 
-    call.carry(bundled_bytes(map, here_, call.outgoing.size()));
-    hold_outgoing(call);
-    address([&](int to) {
-      return map.node_of(to) == here_ ? map.index_of(to) : between.gateway(map.node_of(to));
-    });
+    call.carry(bundled_bytes(map, here_, call.outgoing.size()), shared_stage::most_relayed);
+    far_.clear();
+    near_.clear();
+    for (const parcel& item : call.outgoing)
+      (map.node_of(item.label.to) == here_ ? near_ : far_).push_back(item);
+
+    mail.held.clear();
+    mail.loose = far_;
+    address([&](int to) { return between.gateway(map.node_of(to)); });
     co_await inside_->forward(call);
 
     if (between.lane() != nullptr) {
@@ -89,11 +95,12 @@ class node final : public router {
       co_await between.lane()->forward(call);
     }
 
+    mail.loose = near_;
     address([&](int to) { return map.index_of(to); });
     ranks.link.long_wait = between.lane() == nullptr;
     co_await inside_->forward(call);
     ranks.link.long_wait = false;
-    list_incoming(call);
+    list_mail(mail, call.incoming);
   }
 
   const crossing& choose_crossing(const verdict& previous) {
@@ -130,6 +137,8 @@ class node final : public router {
   std::unique_ptr<forwarder> inside_;
   std::array<std::optional<crossing>, 4> crossings_;
   crossing::method latest_ = crossing::method::direct;
+  std::vector<parcel> far_;
+  std::vector<parcel> near_;
   transfers nearby_;
 };
 

@@ -4,7 +4,7 @@
 // It terminates because the census has fixed partners, and exactly as many frames were sent as it counts.
 
 #include "algorithms/census.hpp"
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
 #include "algorithms/table.hpp"
 
 namespace herald::detail {

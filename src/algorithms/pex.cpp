@@ -6,7 +6,7 @@
 // It terminates because every round has fixed partners and sizes, and exactly the frames announced were
 // sent. A slot's size depends on no argument, so ranks that disagree still match.
 
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
 #include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
 #include "mpi/shift_round.hpp"
@@ -54,7 +54,7 @@ class pex final : public router {
 
     read_slots(call);
     co_await call.mail.collect(ranks, framed_, purpose::frame, call.agreed);
-    list_incoming(call);
+    list_records(call.mail.held, call.incoming);
   }
 
   std::string description() const override { return "pex"; }

@@ -4,7 +4,7 @@
 // Cost: log2 P rounds, then one message for each rank covered; memory for P times N intervals.
 // It terminates because both ends of every frame read the same intervals.
 
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
 #include "algorithms/stages.hpp"
 #include "algorithms/table.hpp"
 

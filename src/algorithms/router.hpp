@@ -26,7 +26,10 @@ class router {
   virtual task route(post& call) = 0;
 
   /// Moves bytes that both ends know about. If one rank calls it after a `route`, all do. Spoils `bulk`.
-  virtual task move(transfers& bulk);
+  virtual task move(transfers& bulk) {
+    in_flight.start(ranks, bulk);
+    return in_flight.wait(ranks.link);
+  }
 
   virtual std::string description() const = 0;
   virtual topology layout() const { return {}; }
@@ -45,26 +48,5 @@ class router {
   group ranks;
   requests in_flight;
 };
-
-/// A router whose records travel in frames. It can also be one stage of another, on part of the ranks.
-class forwarder : public router {
- public:
-  static constexpr std::size_t eager_bytes = 4000;  ///< Above it, Open MPI adds a handshake within a node.
-
-  explicit forwarder(group members, std::size_t inline_bytes = eager_bytes)
-      : router{std::move(members)}, inline_bytes_{inline_bytes} {}
-
-  task route(post& call) override;
-
-  /// Takes each record in `call.mail.held` to the member that its `via` names, and merges the verdicts.
-  virtual task forward(post& call) = 0;
-
- private:
-  std::size_t inline_bytes_;
-};
-
-/// Between `post`'s lists of parcels and the records that it holds.
-void hold_outgoing(post& call);
-void list_incoming(post& call);
 
 }  // namespace herald::detail

@@ -2,7 +2,7 @@
 
 // Algorithms, and parts of them, that others reuse.
 
-#include "algorithms/router.hpp"
+#include "algorithms/forwarder.hpp"
 
 #include <memory>
 

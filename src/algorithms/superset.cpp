@@ -7,9 +7,10 @@
 // A trusted callback skips the checksum, and the verdict then reaches neighbours only.
 
 #include "algorithms/census.hpp"
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
 #include "algorithms/table.hpp"
 #include "base/fail.hpp"
+#include "base/hash.hpp"
 #include "mpi/allreduce.hpp"
 
 #include <algorithm>

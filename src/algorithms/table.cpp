@@ -1,5 +1,7 @@
 #include "algorithms/table.hpp"
 
+#include "base/hash.hpp"
+
 #include <herald/error.hpp>
 
 #include <algorithm>

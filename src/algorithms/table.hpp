@@ -3,8 +3,8 @@
 #include <herald/algorithm.hpp>
 #include <herald/tuning.hpp>
 
+#include "algorithms/node/placement.hpp"
 #include "algorithms/router.hpp"
-#include "node/placement.hpp"
 
 #include <map>
 #include <memory>

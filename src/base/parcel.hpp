@@ -1,8 +1,10 @@
 #pragma once
 
+#include <herald/detail/bytes.hpp>
+
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <utility>
 #include <vector>
 
 namespace herald::detail {
@@ -42,10 +44,7 @@ struct local_copy {
   std::size_t size = 0;
 
   /// Does nothing the second time.
-  void run() {
-    if (size != 0 && from != to) std::memmove(to, from, size);
-    size = 0;
-  }
+  void run() { shift_bytes({from, std::exchange(size, 0)}, to); }
 };
 
 struct transfers {

@@ -16,10 +16,9 @@ constexpr std::uint8_t magnitude(std::size_t count) {
 /// Merging is idempotent, so it does not matter by how many paths one rank hears of another.
 struct alignas(8) verdict {
   enum flag : std::uint16_t {
-    fault = 1,     ///< Some rank has bad input, or the signatures differ.
-    bulk = 2,      ///< Some parcel's content did not ride along.
-    large = 4,     ///< Some parcel of several messages left large ones out of its content.
-    overflow = 8,  ///< Within one node's stage only: some frame found no room in shared memory.
+    fault = 1,  ///< Some rank has bad input, or the signatures differ.
+    bulk = 2,   ///< Some parcel's content did not ride along.
+    large = 4,  ///< Some parcel of several messages left large ones out of its content.
   };
 
   std::uint32_t signature = 0;  ///< A hash of all that must be the same on every rank.

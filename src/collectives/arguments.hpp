@@ -3,22 +3,17 @@
 // Checks of a collective's arguments, and what ranks compare about them.
 
 #include <herald/collectives/untyped.hpp>
+#include <herald/detail/bytes.hpp>
 #include <herald/detail/schedule.hpp>
 
-#include <functional>
 #include <string>
 #include <vector>
 
 namespace herald::collectives {
 
 using detail::buffers;
+using detail::overlap;
 using detail::schedule;
-
-inline bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
-  constexpr std::less<> before;
-  return !a.empty() && !b.empty() && before(a.data(), b.data() + b.size()) &&
-         before(b.data(), a.data() + a.size());
-}
 
 /// One rank's arguments to one collective. The first fault that it finds is the one reported.
 class arguments {
@@ -51,8 +46,7 @@ class arguments {
 
   void blame(const std::string& cause);
 
-  /// Begins the operation. After a fault it throws, as the other ranks'
-  /// first step will.
+  /// Begins the operation. After a fault it throws, as the other ranks' first step will.
   schedule begin() const {
     if (!fault_.empty()) schedule{notifier_, terms_, fault_}.step();
     return {notifier_, terms_};

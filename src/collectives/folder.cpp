@@ -47,7 +47,7 @@ void folder::expect(const holders& from, extent wanted, const holding& mine) {
     }
     std::byte* const target = place + (piece.begin - wanted.begin);
     if (own) {
-      copy_bytes(mine[piece], target);
+      shift_bytes(mine[piece], target);
     } else {
       steps_.receive(peer, {target, piece.size()});
     }
@@ -69,7 +69,7 @@ operand_list folder::step() {
 void folder::fold(std::span<const std::byte* const> operands, std::size_t bytes, std::byte* out) const {
   if (operands.empty() || bytes == 0) return;
   if (operands.size() == 1) {
-    copy_bytes({operands[0], bytes}, out);
+    shift_bytes({operands[0], bytes}, out);
     return;
   }
   in_rounds(bytes, tile_bytes_, [&](extent tile) { fold_tile(operands, tile, out + tile.begin, tiles_); });
@@ -92,7 +92,7 @@ const std::byte* folder::value_of(std::span<const std::byte* const> operands, ex
     return spare;
   }
   const std::byte* value = operands[0] + tile.begin;
-  return misalignment(value, op_.alignment) == 0 ? value : copy_bytes({value, tile.size()}, spare).data();
+  return misalignment(value, op_.alignment) == 0 ? value : shift_bytes({value, tile.size()}, spare).data();
 }
 
 }  // namespace herald::collectives

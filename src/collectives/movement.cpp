@@ -40,7 +40,7 @@ void detail::scatter(notifier& n, const buffers& data, int root) {
   if (!is_root && block != 0) steps.receive(root, data.out);
   steps.step();
   // Last, so that the root's `out` may lie anywhere in its `in`.
-  if (is_root) copy_bytes(data.in.subspan(root * block, block), data.out.data());
+  if (is_root) shift_bytes(data.in.subspan(root * block, block), data.out.data());
 }
 
 void detail::gather(notifier& n, const buffers& data, int root) {
@@ -84,7 +84,7 @@ void swap_blocks(schedule& steps, const buffers& data, group to, group from) {
     std::byte* aside = in_place ? steps.scratch(round.size() * to.size).data() : nullptr;
     for (int i = 0; i < to.size; ++i) {
       std::span piece{in.data() + i * block + round.begin, round.size()};
-      if (in_place) piece = copy_bytes(piece, aside + i * round.size());
+      if (in_place) piece = shift_bytes(piece, aside + i * round.size());
       steps.send(to.first + i, piece);
       steps.receive(from.first + i, data.out.subspan(i * block + round.begin, round.size()));
     }

@@ -48,7 +48,7 @@ void scan_directly(schedule& steps, const tree& groups, folder& arithmetic, reac
     prefix = out.data();
     if (kind == reach::inclusive) total = prefix;
   }
-  if (prefix != nullptr) copy_bytes({prefix, out.size()}, out.data());
+  if (prefix != nullptr) shift_bytes({prefix, out.size()}, out.data());
 }
 
 // One round of a scan by cells. Row i of the workspace becomes this rank's slice of the result of the cell's
@@ -95,7 +95,7 @@ class cell_scan {
     // In an exclusive scan the last prefix falls on the total's row, and only other cells need it.
     const bool needs_total = cell_.end() < steps_.size();
     const int count = cell_.size - (needs_total ? 0 : shift_);
-    prefixes[0] = copy_bytes({prefixes[0], slice_.size()}, row(shift_)).data();
+    prefixes[0] = shift_bytes({prefixes[0], slice_.size()}, row(shift_)).data();
     for (int span = 1; span < count; span *= 2) {
       for (int i = span; i < count; i = (i + 1) | span) {
         const std::array pair{prefixes[(i & -span) - 1], prefixes[i]};
@@ -103,7 +103,7 @@ class cell_scan {
         prefixes[i] = row(i + shift_);
       }
     }
-    if (needs_total) copy_bytes({prefixes.back(), slice_.size()}, total());
+    if (needs_total) shift_bytes({prefixes.back(), slice_.size()}, total());
   }
 
   void join_siblings(int level) {
@@ -194,7 +194,7 @@ bool detail::scan_array(notifier& n, const buffers& array, const buffers& totals
   run_scan(arguments{n, "scan_array", array.element_size}.require("out", array.out.size(), array.in.size()),
            reach::exclusive, totals, op);
   if (!overlap(array.in, array.out)) return false;
-  copy_bytes(array.in, array.out.data());
+  shift_bytes(array.in, array.out.data());
   return true;
 }
 

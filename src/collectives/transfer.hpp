@@ -2,19 +2,14 @@
 
 // Steps that move a vector between the holders of a tree without changing it.
 
+#include <herald/detail/bytes.hpp>
 #include <herald/detail/schedule.hpp>
 
 #include "collectives/plan.hpp"
 
-#include <cstring>
-
 namespace herald::collectives {
 
-/// Copies `from` to `to`, which may overlap it, and returns the copy.
-inline std::span<const std::byte> copy_bytes(std::span<const std::byte> from, std::byte* to) {
-  if (!from.empty() && from.data() != to) std::memmove(to, from.data(), from.size());
-  return {to, from.size()};
-}
+using detail::shift_bytes;
 
 /// What this rank holds of a vector. `data` is the start of that slice.
 struct holding {
@@ -49,7 +44,7 @@ void collect(detail::schedule& steps, const holding& mine, const Holders& from, 
   });
   steps.step(bundle);
   const extent kept = wanted.within(mine.where);
-  if (!kept.empty()) copy_bytes(mine[kept], out + kept.begin);
+  if (!kept.empty()) shift_bytes(mine[kept], out + kept.begin);
 }
 
 /// One step that hands a vector from one set of holders to another, who keep it in `out`.

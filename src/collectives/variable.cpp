@@ -55,7 +55,7 @@ struct preview {
 
 std::span<const preview> gather_previews(schedule& steps, std::span<const std::byte> block) {
   preview mine{block.size(), {}};
-  if (mine.complete()) copy_bytes(block, mine.data.data());
+  if (mine.complete()) shift_bytes(block, mine.data.data());
   const std::span<std::byte> all = steps.scratch(steps.size() * sizeof mine);
   spread_inputs(steps, reinterpret_cast<const std::byte*>(&mine), holders{0, 1, sizeof mine, all.size()},
                 all);
@@ -111,7 +111,7 @@ void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) {
                          out.values());
   }
   std::byte* place = out.values().data();
-  for (const preview& block : previews) place += copy_bytes({block.data.data(), block.bytes}, place).size();
+  for (const preview& block : previews) place += shift_bytes({block.data.data(), block.bytes}, place).size();
 }
 
 }  // namespace herald

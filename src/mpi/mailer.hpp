@@ -63,7 +63,8 @@ class mailer {
   /// The channel's rank of whoever sent the latest frame.
   int last_source() const { return last_source_; }
 
-  byte_buffer held;
+  byte_buffer held;         ///< The records that are here.
+  std::span<parcel> loose;  ///< More of them, still where their sender or the last stage left them.
 
  private:
   template <class Sources>

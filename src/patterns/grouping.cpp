@@ -1,5 +1,7 @@
 #include "patterns/grouping.hpp"
 
+#include <herald/detail/bytes.hpp>
+
 #include "patterns/item_size.hpp"
 
 #include <algorithm>
@@ -164,13 +166,13 @@ void grouping::move_items(const item_layout& layout, Copy copy) {
 
 void grouping::scatter(const std::byte* items, const item_layout& layout) {
   move_items(layout, [items](std::size_t start, std::byte* cursor, auto bytes) {
-    std::memcpy(cursor, items + start, bytes);
+    copy_bytes(cursor, items + start, bytes);
   });
 }
 
 void grouping::gather(std::byte* items, const item_layout& layout) {
   move_items(layout, [items](std::size_t start, const std::byte* cursor, auto bytes) {
-    std::memcpy(items + start, cursor, bytes);
+    copy_bytes(items + start, cursor, bytes);
   });
 }
 

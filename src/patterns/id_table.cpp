@@ -85,7 +85,7 @@ void id_table::vacate(std::size_t place) {
       place = next;
     }
   }
-  std::ranges::copy(vacant_slot_, slot(place));
+  std::memcpy(slot(place), vacant_slot_.data(), entry_bytes());
   --size_;
 }
 

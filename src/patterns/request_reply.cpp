@@ -73,8 +73,8 @@ void reply_path::restore_order(std::span<const int> asked, const call& replies, 
 
   const std::size_t size = replies.element_size;
   for (std::size_t k = 0; k < order_.size(); ++k) {
-    std::copy_n(by_sender_.values().data() + from[k] * size, (from[k + 1] - from[k]) * size,
-                out.values().data() + to[order_[k].second] * size);
+    copy_bytes(out.values().data() + to[order_[k].second] * size, by_sender_.values().data() + from[k] * size,
+               (from[k + 1] - from[k]) * size);
   }
 }
 

@@ -5,7 +5,6 @@
 #include "patterns/transfer.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <numeric>
 #include <string>
 
@@ -15,11 +14,6 @@ using detail::grouping;
 using std::to_string;
 
 namespace {
-
-bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
-  const std::less<const std::byte*> before;
-  return before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size());
-}
 
 std::string owners_fault(std::span<const int> owners, int ranks) {
   const auto bad = std::ranges::find_if(
@@ -127,7 +121,7 @@ void route::move(direction way, const detail::call& input, const detail::output&
   };
 
   // An aliased input must survive a failed call, so the result then waits elsewhere.
-  const bool aliased = overlap(input.values, out.memory);
+  const bool aliased = detail::overlap(input.values, out.memory);
   std::vector<std::byte> waiting;
   std::span<std::byte> result;
   std::string fault = width_fault(input, p.inputs(way), p.results(way), out);
@@ -144,7 +138,7 @@ void route::move(direction way, const detail::call& input, const detail::output&
 
   const detail::item_layout layout{input.width * input.element_size};
   p.transfer(steps, way, {input.values.data(), layout}, {result.data(), layout});
-  if (aliased) std::ranges::copy(waiting, size_result().begin());
+  if (aliased) detail::copy_bytes(size_result().data(), waiting.data(), waiting.size());
 }
 
 void route::move(direction way, const detail::call& input, detail::raw_inbox& out) const {

@@ -65,21 +65,6 @@ std::string to_string(const section_info& section) {
   return std::to_string(section.size) + " x " + type_name(section);
 }
 
-outbox<std::byte>::packed section_writer::pack() {
-  const outbox<std::byte>::packed packed = messages_.pack();
-  // Only now are the lengths known. The memory is the outbox's own, and not really constant.
-  auto* values = const_cast<std::byte*>(packed.values.data());
-  for (std::size_t i = 0; i < packed.receivers.size(); ++i) {
-    const message_header header{.bytes = packed.offsets[i + 1] - packed.offsets[i]};
-    std::memcpy(values + packed.offsets[i], &header, sizeof header);
-  }
-  return packed;
-}
-
-void section_writer::refuse_count(std::size_t count) {
-  throw error{"herald: a section cannot hold " + std::to_string(count) + " values"};
-}
-
 section_reader::section_reader(std::span<const std::byte> message) {
   message_header opening;
   if (message.size() < sizeof opening)

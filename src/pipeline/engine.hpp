@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algorithms/table.hpp"
+#include "base/hash.hpp"
 #include "pipeline/packer.hpp"
 #include "pipeline/profile.hpp"
 #include "pipeline/stall_watch.hpp"

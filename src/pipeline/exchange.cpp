@@ -1,5 +1,7 @@
 #include "pipeline/engine.hpp"
 
+#include "base/hash.hpp"
+
 #include <algorithm>
 #include <array>
 

@@ -1,5 +1,6 @@
 #include "pipeline/join.hpp"
 
+#include "base/hash.hpp"
 #include "mpi/allreduce.hpp"
 
 #include <array>

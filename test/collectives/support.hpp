@@ -2,6 +2,7 @@
 
 #include <herald/collectives.hpp>
 
+#include "support/algorithms.hpp"
 #include "support/world.hpp"
 
 #include <doctest/doctest.h>
@@ -16,20 +17,11 @@
 namespace test {
 
 using words = std::vector<std::uint64_t>;
-using notifier_test = std::function<void(herald::notifier&)>;
-
-inline void under(const std::vector<std::string>& algorithms, const notifier_test& body) {
-  for (const std::string& name : algorithms) {
-    INFO("algorithm ", name);
-    herald::notifier n{MPI_COMM_WORLD, herald::parse_algorithm(name)};
-    body(n);
-  }
-}
-
-inline void under_every_algorithm(const notifier_test& body) { under(herald::algorithm_names(), body); }
 
 // For long data: a schedule depends on the algorithm only through whether that knows the machine.
-inline void under_both_kinds(const notifier_test& body) { under({"auto", "nbx"}, body); }
+inline void under_both_kinds(const notifier_test& body) {
+  under_every_algorithm(body, MPI_COMM_WORLD, {}, {"auto", "nbx"});
+}
 
 inline std::set<int> some_roots() { return {0, ranks() / 2, ranks() - 1}; }
 

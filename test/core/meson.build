@@ -1,7 +1,7 @@
 core_tests = executable('core-tests',
   'auto.cpp', 'bad_input.cpp', 'delivery.cpp', 'growth.cpp', 'lifetime.cpp', 'names.cpp', 'nodes.cpp',
   'nonblocking.cpp', 'superset.cpp', 'traffic.cpp',
-  dependencies: mpi_test_dep, override_options: test_options)
+  dependencies: exchanges_dep, override_options: test_options)
 allocation_tests = executable('allocation-tests', 'allocation.cpp',
   dependencies: mpi_test_dep, override_options: test_options)
 

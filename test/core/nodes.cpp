@@ -19,6 +19,11 @@ void check_node(MPI_Comm comm) {
   // Bundles too long for shared memory's one step.
   herald::notifier all_bundled{comm, herald::algo::node{}, {.inline_bytes = SIZE_MAX}};
   check_round(all_bundled, {.seed = 3, .most_messages = 3, .lengths = {2, 150000}});
+  CHECK(delivers(all_bundled, [&](int sender) {
+    std::vector<message> to_all(ranks(comm));
+    for (int to = 0; to < ranks(comm); ++to) to_all[to] = {to, (sender + to) % 5 == 0 ? 8U : 250'000U};
+    return to_all;
+  }));
 }
 
 std::string one_rank_each() {

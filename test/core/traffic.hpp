@@ -9,16 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "support/algorithms.hpp"
+#include "support/exchanges.hpp"
 #include "support/world.hpp"
 
 namespace test {
 
-/// What one rank sends in one call.
-struct mail {
-  std::vector<int> receivers;
-  std::vector<std::uint32_t> values;
-  std::vector<std::size_t> offsets{0};
-};
+using mail = mail_of<std::uint32_t>;
 
 /// Seeded calls that any rank can work out for any other. Lists are unsorted, with repeats and the sender.
 struct traffic {
@@ -27,17 +24,16 @@ struct traffic {
   std::vector<std::size_t> lengths{0, 1, 2, 30, 1100};  ///< Each message has one of these.
   MPI_Comm comm = MPI_COMM_WORLD;
 
-  mail from(int sender) const;
-  mail own() const { return from(rank(comm)); }
+  /// The pattern.
+  std::vector<message> operator()(int sender) const;
 
-  bool delivered(const herald::inbox<std::uint32_t>& got) const;
+  mail own() const { return compose<std::uint32_t>(*this, rank(comm), seed); }
+  bool delivered(const herald::inbox<std::uint32_t>& got) const { return is_right(got, comm, *this, seed); }
   bool discovered(const std::vector<int>& senders) const;
 };
 
 /// Checks all three calls, back to back.
 void check_round(herald::notifier& n, traffic calls);
-
-void for_each_algorithm(const std::function<void(const herald::algorithm&)>& body);
 
 /// The message of the herald::error that `call` throws, or "no error".
 std::string error_of(const std::function<void()>& call);

@@ -34,7 +34,7 @@ TEST_CASE("an outbox filled in any order packs one message per receiver") {
     messages packed;
     for (std::size_t i = 0; i < receivers.size(); ++i) {
       packed[receivers[i]].assign(values.begin() + offsets[i], values.begin() + offsets[i + 1]);
-      CHECK(box.length(receivers[i]) == offsets[i + 1] - offsets[i]);
+      CHECK(std::ranges::equal(box.message_to(receivers[i]), packed[receivers[i]]));
     }
     CHECK(box.size() == expected.size());
     CHECK((packed == expected));
@@ -42,17 +42,18 @@ TEST_CASE("an outbox filled in any order packs one message per receiver") {
   }
 }
 
-TEST_CASE("an outbox filled receiver by receiver sends from where it was written") {
+TEST_CASE("an outbox aligns its values, and survives a count that it refuses") {
   struct alignas(128) wide {
     int value;
   };
   herald::outbox<wide> box;
   for (int i = 0; i < 100; ++i) box.push(9 - i / 10, {i});
   const wide* last = box.extend(0, 1).data();
-  CHECK(&box.pack().values.back() == last);
+  CHECK(&box.message_to(0).back() == last);
+  CHECK(reinterpret_cast<std::uintptr_t>(box.pack().values.data()) % alignof(wide) == 0);
   CHECK(reinterpret_cast<std::uintptr_t>(last) % alignof(wide) == 0);
   CHECK_THROWS_AS(box.extend(0, std::size_t{1} << 60), herald::error);
-  CHECK(box.length(0) == 11);
+  CHECK(box.message_to(0).size() == 11);
 }
 
 TEST_CASE("an outbox delivers, and is empty afterwards") {
@@ -72,7 +73,7 @@ TEST_CASE("an outbox delivers, and is empty afterwards") {
 
     if (test::is_last_rank()) box.push(-1, 5);
     test::check_blames_last_rank("-1", [&] { box.send(n); });
-    CHECK(box.length(-1) == (test::is_last_rank() ? 1 : 0));
+    CHECK(box.message_to(-1).size() == (test::is_last_rank() ? 1 : 0));
   });
 }
 

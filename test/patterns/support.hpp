@@ -2,6 +2,7 @@
 
 #include <herald/notifier.hpp>
 
+#include "support/algorithms.hpp"
 #include "support/world.hpp"
 
 #include <doctest/doctest.h>
@@ -12,14 +13,6 @@
 #include <string>
 
 namespace test {
-
-inline void under_every_algorithm(const std::function<void(herald::notifier&)>& body) {
-  for (const std::string& name : herald::algorithm_names()) {
-    CAPTURE(name);
-    herald::notifier n{MPI_COMM_WORLD, herald::parse_algorithm(name)};
-    body(n);
-  }
-}
 
 /// Any rank can replay what another drew.
 inline std::minstd_rand random_of(int rank, int round) {

@@ -1,12 +1,14 @@
 // What only real nodes show. The virtual cluster runs these one by one.
 
+#include "support/exchanges.hpp"
 #include "support/world.hpp"
-#include "traffic.hpp"
 
 #include <doctest/doctest.h>
 
 namespace stress {
 namespace {
+
+using namespace test;
 
 std::string rsx_description() {
   herald::notifier n{MPI_COMM_WORLD, herald::algo::rsx{}};

@@ -1,14 +1,9 @@
-# Optimised, unlike the tests, as it writes and checks gigabytes.
-traffic_dep = declare_dependency(
-  link_with: static_library('traffic', 'traffic.cpp', dependencies: [doctest_dep, herald_dep]),
-  dependencies: mpi_test_dep)
-
 stress = executable('stress',
-  'cluster.cpp', 'mpi_limits.cpp', 'mpi_probe.cpp', 'neighbourly.cpp', 'shared_memory.cpp', 'system_probe.cpp',
+  'cluster.cpp', 'fatal.cpp', 'mpi_limits.cpp', 'mpi_probe.cpp', 'neighbourly.cpp', 'shared_memory.cpp', 'system_probe.cpp',
   'volume.cpp',
-  dependencies: [traffic_dep, dependency('dl')], override_options: test_options)
+  dependencies: [exchanges_dep, dependency('dl')], override_options: test_options)
 stress_threads = executable('stress-threads', 'threads.cpp',
-  dependencies: [traffic_dep, dependency('threads')], override_options: test_options)
+  dependencies: [exchanges_dep, dependency('threads')], override_options: test_options)
 
 stress_anywhere = '--test-suite-exclude=slow,cluster,fatal,one core,one node'
 quick = {'suite': 'stress', 'is_parallel': false, 'timeout': 60}
@@ -21,6 +16,7 @@ test('shared memory', mpirun, args: ['3', stress, '--test-suite=one node'], kwar
 test('two ranks on one core', mpirun, args: ['2', stress, '--test-suite=one core'],
   env: {'OMPI_MCA_mpi_yield_when_idle': '0'}, kwargs: quick)
 test('threads on separate communicators', mpirun, args: ['2', stress_threads], kwargs: quick)
+test('failures in mid-call', find_program('aborts'), args: [mpirun.full_path(), stress], kwargs: quick)
 if get_option('mpi') != 'mpich'
   test('small and full /dev/shm', find_program('small-dev-shm'), args: stress, kwargs: quick)
 endif

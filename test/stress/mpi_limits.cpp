@@ -1,8 +1,10 @@
 // What MPI has little of, or fails to give: tags, counts, communicators and windows.
 
 #include "mpi_probe.hpp"
+#include "support/algorithms.hpp"
+#include "support/exchanges.hpp"
 #include "support/world.hpp"
-#include "traffic.hpp"
+#include "system_probe.hpp"
 
 #include <doctest/doctest.h>
 
@@ -10,6 +12,8 @@
 
 namespace stress {
 namespace {
+
+using namespace test;
 
 std::ptrdiff_t open_files() {
   return std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {});
@@ -59,11 +63,12 @@ TEST_CASE("tags wrap under a tiny limit") {
   const mpi_probe mpi;
   mpi->tag_limit = 63;
   const test::fresh_comm comm;
-  with_each_algorithm(comm, [&](herald::notifier& n) {
+  const auto body = [&](herald::notifier& n) {
     bool right = true;
     for (int round = 0; round < 140; ++round) right &= delivers(n, changing(n.size(), round, 20'000), round);
     CHECK(right);
-  });
+  };
+  under_every_algorithm(body, comm);
   CHECK(mpi->largest_tag > 0);
   CHECK(mpi->largest_tag <= 63);
 }
@@ -72,7 +77,7 @@ TEST_CASE("tags wrap under a tiny limit") {
 TEST_CASE("no algorithm relies on MPI's non-blocking collectives") {
   herald::default_notifier(MPI_COMM_WORLD);  // The ranks meet once, to duplicate the communicator.
   const mpi_probe mpi;
-  with_each_algorithm(MPI_COMM_WORLD, [](herald::notifier& n) { CHECK(delivers_a_few_rounds(n)); });
+  under_every_algorithm([](herald::notifier& n) { CHECK(delivers_a_few_rounds(n)); });
   CHECK(mpi->library_collectives == 0);
 }
 
@@ -80,14 +85,14 @@ TEST_CASE("messages longer than the chunk limit travel in pieces") {
   constexpr std::size_t chunk = 1000;
   const test::fresh_comm comm;
   const mpi_probe mpi;
-  const auto test = [&](herald::notifier& n) {
+  const auto body = [&](herald::notifier& n) {
     for (const std::size_t bytes : {chunk - 1, chunk, chunk + 1, 2 * chunk, 300 * chunk + 7}) {
       CAPTURE(bytes);
       CHECK(delivers(n, ring(n.size(), bytes)));
     }
     CHECK(mpi->longest_send <= chunk);
   };
-  with_each_algorithm(comm, test, {.chunk_bytes = chunk});
+  under_every_algorithm(body, comm, {.chunk_bytes = chunk});
   CHECK(mpi->longest_send == chunk);
 }
 

@@ -13,6 +13,7 @@ namespace stress {
 struct mpi_record {
   int tag_limit = INT_MAX;      ///< What MPI_TAG_UB is lowered to.
   bool refuse_windows = false;  ///< Making a window fails on this rank, whatever the others get.
+  bool refuse_sends = false;
 
   int largest_tag = 0;
   std::size_t longest_send = 0;

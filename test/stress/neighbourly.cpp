@@ -1,8 +1,9 @@
 // Living beside the user's own MPI calls, and beside other ranks on the same core.
 
+#include "support/algorithms.hpp"
+#include "support/exchanges.hpp"
 #include "support/world.hpp"
 #include "system_probe.hpp"
-#include "traffic.hpp"
 
 #include <doctest/doctest.h>
 #include <sched.h>
@@ -14,10 +15,12 @@
 namespace stress {
 namespace {
 
+using namespace test;
+
 TEST_CASE("a rank that waits in herald lets a peer's blocking send finish") {
   std::vector<char> data(1 << 20);
   const int bytes = static_cast<int>(data.size());
-  with_each_algorithm(MPI_COMM_WORLD, [&](herald::notifier& n) {
+  under_every_algorithm([&](herald::notifier& n) {
     CHECK(delivers_a_few_rounds(n));  // set-up calls MPI anyway, so get it over with
     MPI_Request receive = MPI_REQUEST_NULL;
     if (n.rank() == 0) {
@@ -43,7 +46,7 @@ TEST_CASE("a waiting rank yields a core that it shares" * doctest::test_suite("o
   CPU_SET(core, &only);
   REQUIRE(sched_setaffinity(0, sizeof only, &only) == 0);
 
-  with_each_algorithm(MPI_COMM_WORLD, [](herald::notifier& n) {
+  under_every_algorithm([](herald::notifier& n) {
     CHECK(delivers_a_few_rounds(n));
     const long before = yields;
     if (n.rank() == 0) usleep(50'000);
@@ -68,7 +71,7 @@ TEST_CASE("an exception may destroy one rank's notifier while the others keep th
 
 TEST_CASE("notifiers outlive MPI_Finalize") {
   static std::vector<herald::notifier> until_exit;
-  with_each_algorithm(MPI_COMM_WORLD, [](herald::notifier& n) {
+  under_every_algorithm([](herald::notifier& n) {
     CHECK(delivers_a_few_rounds(n));
     until_exit.push_back(n);
   });

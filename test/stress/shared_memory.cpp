@@ -1,8 +1,8 @@
 // A node's shared memory: private, gone with its ranks, and optional.
 
+#include "support/exchanges.hpp"
 #include "support/world.hpp"
 #include "system_probe.hpp"
-#include "traffic.hpp"
 
 #include <doctest/doctest.h>
 #include <unistd.h>
@@ -14,6 +14,8 @@
 
 namespace stress {
 namespace {
+
+using namespace test;
 
 namespace fs = std::filesystem;
 

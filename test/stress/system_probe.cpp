@@ -13,6 +13,8 @@
 #include <cerrno>
 #include <cstdarg>
 #include <filesystem>
+#include <fstream>
+#include <stdexcept>
 #include <string>
 
 using stress::failing_call;
@@ -32,6 +34,16 @@ Result refuse(int cause, Result result) {
 }
 
 }  // namespace
+
+std::size_t stress::memory_bytes(const std::string& field) {
+  std::ifstream status{"/proc/self/status"};
+  std::string word;
+  while (status >> word && word != field + ":") {
+  }
+  std::size_t kibibytes = 0;
+  if (!(status >> kibibytes)) throw std::runtime_error{"/proc/self/status has no " + field};
+  return kibibytes << 10;
+}
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
 

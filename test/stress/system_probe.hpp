@@ -3,6 +3,8 @@
 // Watches and bends the system calls that herald makes.
 
 #include <atomic>
+#include <cstddef>
+#include <string>
 
 namespace stress {
 
@@ -13,5 +15,8 @@ enum class system_call { none, memfd_create, open, mmap };
 inline std::atomic<system_call> failing_call = system_call::none;
 
 inline std::atomic<long> yields = 0;
+
+/// A figure from /proc/self/status, such as "VmRSS".
+std::size_t memory_bytes(const std::string& field);
 
 }  // namespace stress

@@ -1,7 +1,8 @@
 // Threads on separate communicators, under MPI_THREAD_MULTIPLE.
 
+#include "support/algorithms.hpp"
+#include "support/exchanges.hpp"
 #include "support/world.hpp"
-#include "traffic.hpp"
 
 #include <doctest/doctest.h>
 
@@ -17,6 +18,8 @@ int MPI_Init(int* argc, char*** argv) {
 namespace stress {
 namespace {
 
+using namespace test;
+
 TEST_CASE("threads set up, use and free their own communicators at once") {
   int level = 0;
   MPI_Query_thread(&level);
@@ -29,11 +32,12 @@ TEST_CASE("threads set up, use and free their own communicators at once") {
     threads.emplace_back([&parent, first_round = 1000 * threads.size()] {
       MPI_Comm comm = MPI_COMM_NULL;
       MPI_Comm_dup(parent, &comm);
-      with_each_algorithm(comm, [&](herald::notifier& n) {
+      const auto body = [&](herald::notifier& n) {
         for (std::size_t round = first_round; round < first_round + 40; ++round) {
           CHECK(delivers(n, changing(n.size(), round, round % 8 == 0 ? 100'000 : 100), round));
         }
-      });
+      };
+      under_every_algorithm(body, comm);
       MPI_Comm_free(&comm);
     });
   }

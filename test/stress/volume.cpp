@@ -1,15 +1,19 @@
 // Many calls, many messages, many bytes.
 
+#include "support/algorithms.hpp"
+#include "support/exchanges.hpp"
 #include "support/world.hpp"
-#include "traffic.hpp"
+#include "system_probe.hpp"
 
 #include <doctest/doctest.h>
 
 namespace stress {
 namespace {
 
+using namespace test;
+
 TEST_CASE("2,000 back-to-back calls never take each other's messages") {
-  with_each_algorithm(MPI_COMM_WORLD, [](herald::notifier& n) {
+  under_every_algorithm([](herald::notifier& n) {
     int wrong = 0;
     for (int round = 0; round < 2000; ++round) wrong += !delivers(n, changing(n.size(), round, 16), round);
     CHECK(wrong == 0);
@@ -17,7 +21,7 @@ TEST_CASE("2,000 back-to-back calls never take each other's messages") {
 }
 
 TEST_CASE("sizes either side of Open MPI's changes of protocol arrive whole") {
-  with_each_algorithm(MPI_COMM_WORLD, [](herald::notifier& n) {
+  under_every_algorithm([](herald::notifier& n) {
     for (const std::size_t limit : {1 << 10, 4 << 10, 64 << 10}) {
       // Headers, MPI's and herald's, count towards the limit.
       for (const int off : {-128, -96, -80, -64, -48, -32, -16, -1, 0, 1}) {
@@ -39,11 +43,11 @@ TEST_CASE("one rank sends 100,000 messages") {
     for (std::size_t i = 0; i < messages.size(); ++i) messages[i] = {static_cast<int>(i * 5 % ranks), i % 13};
     return messages;
   };
-  with_each_algorithm(MPI_COMM_WORLD, [&](herald::notifier& n) { CHECK(delivers(n, from_last)); });
+  under_every_algorithm([&](herald::notifier& n) { CHECK(delivers(n, from_last)); });
 }
 
 TEST_CASE("all ranks send to one") {
-  with_each_algorithm(MPI_COMM_WORLD, [](herald::notifier& n) {
+  under_every_algorithm([](herald::notifier& n) {
     for (const std::size_t bytes : {0, 8, 3000, 100'000}) {
       for (const int target : {0, n.size() - 1}) {
         CAPTURE(bytes);

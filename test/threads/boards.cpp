@@ -11,7 +11,8 @@
 #include <thread>
 
 #include "base/fail.hpp"
-#include "node/direct_copy.hpp"
+#include "base/hash.hpp"
+#include "shared/direct_copy.hpp"
 
 using namespace herald::detail;
 
@@ -65,7 +66,7 @@ class thread_rank {
       agreed.set(verdict::bulk);
     }
     std::vector<parcel> incoming;
-    finish(stage_.exchange(outgoing, incoming, agreed, verdict::bulk));
+    finish(stage_.exchange(outgoing, incoming, agreed));
 
     std::vector<std::vector<std::byte>> got(size_);
     transfers bulk;
@@ -91,6 +92,29 @@ class thread_rank {
     bool right = agreed.size == loudest;
     for (int from = 0; from < size_; ++from) right = right && got[from] == content(round, from, rank_);
     return right;
+  }
+
+  /// The same for parcels that pass through, of which the longest take several steps.
+  bool relay(int round) {
+    const std::size_t copies = round % 16 == 0 ? 5 : 1;
+    const auto size_from = [&](int from) {
+      return copies > 1 && from == 1 ? shared_stage::most_relayed : 24;
+    };
+    const std::vector<std::byte> sent(size_from(rank_), static_cast<std::byte>(round + rank_));
+    std::vector<parcel> outgoing;
+    for (std::size_t i = 0; i < copies * size_; ++i) {
+      const int via = static_cast<int>(i) % size_;
+      outgoing.push_back({{.size = sent.size(), .carried = true, .from = rank_, .via = via}, sent.data()});
+    }
+    std::vector<parcel> incoming;
+    verdict agreed;
+    finish(stage_.relay(outgoing, incoming, agreed));
+    return incoming.size() == outgoing.size() && std::ranges::all_of(incoming, [&](const parcel& item) {
+             const std::vector<std::byte> wanted(size_from(item.label.from),
+                                                 static_cast<std::byte>(round + item.label.from));
+             return item.label.size == wanted.size() &&
+                    std::memcmp(item.content, wanted.data(), wanted.size()) == 0;
+           });
   }
 
   std::size_t streamed = 0;
@@ -126,13 +150,15 @@ TEST_CASE("steps and streams run back to back without a data race") {
     for (int rank = 0; rank < size; ++rank) {
       threads[rank] = std::thread{[&, rank] {
         thread_rank player{{static_cast<std::byte*>(memory), memory_for(size, size)}, rank, size};
-        for (int round = 0; round < rounds; ++round)
+        for (int round = 0; round < rounds; ++round) {
           right.fetch_add(player.play(round) ? 1 : 0, std::memory_order_relaxed);
+          right.fetch_add(player.relay(round) ? 1 : 0, std::memory_order_relaxed);
+        }
         streamed.fetch_add(player.streamed, std::memory_order_relaxed);
       }};
     }
     for (std::thread& thread : threads) thread.join();
-    CHECK(right == size * rounds);
+    CHECK(right == 2 * size * rounds);
     CHECK(streamed > 0);
     munmap(memory, memory_for(size, size));
   }

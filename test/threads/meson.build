@@ -1,8 +1,8 @@
 # ThreadSanitizer cannot be combined with another sanitizer.
 if get_option('b_sanitize') == 'none'
-  boards_test = executable('boards-test', 'boards.cpp', '../../src/base/task.cpp', '../../src/node/direct_copy.cpp',
-    '../../src/node/shared_stage.cpp',
-    include_directories: private_includes,
+  boards_test = executable('boards-test', 'boards.cpp', '../../src/base/task.cpp', '../../src/shared/direct_copy.cpp',
+    '../../src/shared/shared_stage.cpp',
+    include_directories: [public_includes, private_includes],
     dependencies: [doctest_dep, boost_dep, dependency('threads')],
     cpp_args: '-fsanitize=thread',
     link_args: '-fsanitize=thread',

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <herald/detail/export.h>
+#include <herald/detail/aligned_memory.hpp>
+#include <herald/detail/bytes.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
@@ -21,23 +22,22 @@ class HERALD_API raw_inbox {
     swap(other);
     return *this;
   }
-  ~raw_inbox() {
-    if (layout_.block != nullptr) release();
-  }
+  ~raw_inbox() = default;
 
   void swap(raw_inbox& other) noexcept {
+    block_.swap(other.block_);
     std::swap(layout_, other.layout_);
     loan_.swap(other.loan_);
   }
 
   /// Makes room, and leaves the contents for the caller to write. Offsets count elements.
   void reset(std::size_t messages, std::size_t bytes, std::size_t alignment) {
-    const std::size_t padded = (bytes + sizeof(std::size_t) - 1) & ~(sizeof(std::size_t) - 1);
+    const std::size_t padded = round_up(bytes, sizeof(std::size_t));
     const std::size_t needed = padded + (messages + 1) * sizeof(std::size_t) + messages * sizeof(int);
-    if (needed > layout_.capacity || alignment > layout_.alignment) grow(needed, alignment);
+    if (needed > block_.size() || alignment > block_.alignment()) grow(needed, alignment);
     layout_.messages = messages;
-    layout_.values = {layout_.block, bytes};
-    layout_.offsets = reinterpret_cast<std::size_t*>(layout_.block + padded);
+    layout_.values = {block_.data(), bytes};
+    layout_.offsets = reinterpret_cast<std::size_t*>(block_.data() + padded);
   }
 
   /// The same, with the values in `loan()`.
@@ -51,29 +51,23 @@ class HERALD_API raw_inbox {
   std::span<std::byte> values() const { return layout_.values; }
   std::span<std::size_t> offsets() const { return {layout_.offsets, size() + 1}; }
   std::span<int> senders() const { return {reinterpret_cast<int*>(layout_.offsets + size() + 1), size()}; }
-  std::size_t capacity() const { return layout_.capacity; }
+  std::size_t capacity() const { return block_.size(); }
 
   /// Whether a `reset` could overwrite input that starts here.
   bool holds(const void* input) const {
-    const auto distance = [&](const std::byte* start) {
-      return reinterpret_cast<std::uintptr_t>(input) - reinterpret_cast<std::uintptr_t>(start);
-    };
-    return distance(layout_.block) < layout_.capacity || distance(values().data()) < values().size();
+    return contains({block_.data(), block_.size()}, input) || contains(values(), input);
   }
 
  private:
   void grow(std::size_t needed, std::size_t alignment);
-  void release() noexcept;
 
   static std::size_t no_offsets;  // The single zero of an inbox that has no memory yet.
 
+  aligned_memory block_;
   struct layout {
-    std::byte* block = nullptr;
     std::size_t* offsets = &no_offsets;
     std::size_t messages = 0;
     std::span<std::byte> values;
-    std::size_t capacity = 0;
-    std::size_t alignment = 0;
   } layout_;
   std::shared_ptr<std::byte> loan_;
 };

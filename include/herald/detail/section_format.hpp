@@ -3,6 +3,8 @@
 // A typed message is a message header, then for each section a header, its values, and zeros up to a
 // multiple of 16 bytes. Both headers take 16 bytes, so all values are aligned if the first message is.
 
+#include <herald/detail/bytes.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -32,9 +34,7 @@ namespace detail {
 
 inline constexpr std::size_t section_alignment = 16;
 
-constexpr std::size_t padded_section(std::size_t bytes) {
-  return (bytes + section_alignment - 1) & ~(section_alignment - 1);
-}
+constexpr std::size_t padded_section(std::size_t bytes) { return round_up(bytes, section_alignment); }
 
 struct message_header {
   static constexpr std::uint64_t expected_mark = 0x3173'646C'6172'6568;  // "heralds1"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "algorithms/router.hpp"
-#include "node/placement.hpp"
+#include "algorithms/forwarder.hpp"
+#include "algorithms/node/placement.hpp"
 
 #include <memory>
 

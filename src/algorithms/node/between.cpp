@@ -1,6 +1,5 @@
-#include "node/between.hpp"
+#include "algorithms/node/between.hpp"
 
-#include "algorithms/records.hpp"
 #include "algorithms/stages.hpp"
 
 #include <array>

@@ -2,9 +2,9 @@
 
 // What to bundle between nodes, and how the bundles cross.
 
+#include "algorithms/node/between.hpp"
+#include "algorithms/node/placement.hpp"
 #include "base/verdict.hpp"
-#include "node/between.hpp"
-#include "node/placement.hpp"
 
 namespace herald::detail {
 

@@ -1,4 +1,4 @@
-#include "node/bundling.hpp"
+#include "algorithms/node/bundling.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
-#include "node/shared_stage.hpp"
+#include "shared/shared_stage.hpp"
 
+#include "base/records.hpp"
 #include "base/until.hpp"
 
 namespace herald::detail {
@@ -23,7 +24,7 @@ bool same_bytes(const Lane& a, const Lane& b) {
 
 }  // namespace
 
-void shared_stage::pin_parcels(std::span<parcel> outgoing, verdict& own, verdict::flag no_room) {
+void shared_stage::pin_parcels(std::span<parcel> outgoing, verdict& own) {
   const std::size_t available = boards::content_room(outgoing.size());
   std::size_t room = 0;
   for (std::size_t i = 0; i < outgoing.size(); ++i) {
@@ -33,7 +34,7 @@ void shared_stage::pin_parcels(std::span<parcel> outgoing, verdict& own, verdict
       room += boards::room_for(label.size);
     } else {
       label.carried = false;
-      own.set(no_room);
+      own.set(verdict::bulk);
     }
   }
 
@@ -77,10 +78,9 @@ task shared_stage::wait_for_all() {
 }
 
 [[gnu::hot, gnu::flatten]] task shared_stage::exchange(std::span<parcel> outgoing,
-                                                       std::vector<parcel>& incoming, verdict& agreed,
-                                                       verdict::flag no_room) {
+                                                       std::vector<parcel>& incoming, verdict& agreed) {
   waiter_.stage();
-  pin_parcels(outgoing, agreed, no_room);
+  pin_parcels(outgoing, agreed);
   boards_.publish(agreed, false);
   return then(wait_for_all(), [this, &incoming, &agreed] {
     waiter_.stage();
@@ -92,6 +92,53 @@ task shared_stage::wait_for_all() {
     });
     return task{};
   });
+}
+
+// Pins one bundle of records for each reader. Returns how many parcels found room.
+std::size_t shared_stage::pin_bundles(std::span<const parcel> outgoing) {
+  std::ranges::fill(bundles_, transfer<std::byte>{});
+  std::size_t count = 0;
+  std::size_t readers = 0;
+  std::size_t room = 0;
+  for (; count < outgoing.size() && room <= boards::shelf_bytes - 2 * most_relayed; ++count) {
+    std::size_t& size = bundles_[outgoing[count].label.via].size;
+    readers += size == 0 ? 1 : 0;
+    room -= boards::room_for(size);
+    size += wire_size(outgoing[count].label);
+    room += boards::room_for(size);
+  }
+
+  boards_.begin(readers, room);
+  for (int reader = 0; reader < boards_.size(); ++reader) {
+    auto& bundle = bundles_[reader];
+    if (bundle.size == 0) continue;
+    bundle.data = boards_.reserve(bundle.size);
+    boards_.pin(reader, {.size = bundle.size}, bundle.data);
+  }
+  for (const auto& [label, content] : outgoing.first(count)) {
+    std::byte*& place = bundles_[label.via].data;
+    place = write_record(place, label, content);
+  }
+  return count;
+}
+
+task shared_stage::relay(std::span<const parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed) {
+  spilled_.clear();
+  for (;;) {
+    waiter_.stage();
+    outgoing = outgoing.subspan(pin_bundles(outgoing));
+    boards_.publish(agreed, !outgoing.empty());
+    co_await wait_for_all();
+    waiter_.stage();
+    arrived_.clear();
+    const auto take = [&](int, const record& label, const std::byte* bundle) {
+      arrived_.emplace_back(bundle, label.size);
+    };
+    if (!boards_.read(agreed, take)) break;
+    for (const auto bundle : arrived_) append(spilled_, bundle.data(), bundle.size());
+  }
+  list_records(spilled_, incoming);
+  for (const auto bundle : arrived_) list_records(bundle, incoming);
 }
 
 template <class Byte>

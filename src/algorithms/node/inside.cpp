@@ -1,6 +1,4 @@
-#include "node/inside.hpp"
-
-#include "algorithms/records.hpp"
+#include "algorithms/node/inside.hpp"
 
 namespace herald::detail {
 
@@ -42,37 +40,20 @@ void inside_node::hold_back(post& call) const {
 
 task inside_node::forward(post& call) {
   mailer& mail = call.mail;
-  sort_out(mail, ranks.rank);
-  frames_out_.clear();
-  for (const auto& frame : mail.frames()) {
-    const byte_buffer& records = mail.contents(frame);
-    frames_out_.push_back({{.size = records.size(), .carried = true, .via = frame.peer}, records.data()});
-  }
+  leaving_.clear();
+  list_mail(mail, leaving_);
+  parked_.swap(mail.held);
+  mail.held.clear();
 
-  frames_in_.clear();
-  co_await stage_.exchange(frames_out_, frames_in_, call.agreed, verdict::overflow);
+  const auto leaves = [&](const parcel& item) { return item.label.via != ranks.rank; };
+  here_.clear();
+  std::ranges::remove_copy_if(leaving_, std::back_inserter(here_), leaves);
+  std::erase_if(leaving_, std::not_fn(leaves));
 
-  std::size_t arriving = 0;
-  for (const parcel& frame : frames_in_) arriving += frame.label.size;
-  std::byte* place = extend(mail.held, arriving);
-  overflow_.clear();
-  for (const auto& [label, content] : frames_in_) {
-    if (label.carried) {
-      copy_bytes(place, content, label.size);
-    } else {
-      overflow_.receives.push_back({label.from, place, label.size});
-    }
-    place += label.size;
-  }
-
-  if (call.agreed.has(verdict::overflow)) {
-    call.agreed.clear(verdict::overflow);
-    for (const auto& [label, content] : frames_out_) {
-      if (!label.carried) overflow_.sends.push_back({label.via, content, label.size});
-    }
-    co_await stage_.stream(overflow_);
-  }
-  mail.clear();
+  return then(stage_.relay(leaving_, here_, call.agreed), [this, &mail] {
+    mail.loose = here_;
+    return task{};
+  });
 }
 
 }  // namespace herald::detail

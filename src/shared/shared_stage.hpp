@@ -2,7 +2,7 @@
 
 #include "base/parcel.hpp"
 #include "base/task.hpp"
-#include "node/boards.hpp"
+#include "shared/boards.hpp"
 
 #include <span>
 #include <vector>
@@ -20,12 +20,16 @@ class shared_stage {
   };
 
   shared_stage(waiter& driver, std::byte* memory, int rank, int size, cores use)
-      : waiter_{driver}, boards_{memory, rank, size}, sources_(size), cores_{use} {}
+      : waiter_{driver}, boards_{memory, rank, size}, sources_(size), bundles_(size), cores_{use} {}
 
   /// One step: takes each parcel to its `via`, and appends to `incoming` by ascending sender. Content that
-  /// finds no room loses its `carried` mark; `no_room` is then set on all ranks.
-  task exchange(std::span<parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed,
-                verdict::flag no_room);
+  /// finds no room loses its `carried` mark, and the verdict then says `bulk`.
+  task exchange(std::span<parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed);
+
+  /// Like `exchange`, for parcels that are passing through: any number for each `via`, in any order, each
+  /// carrying at most `most_relayed`. One step, unless they fill a board.
+  task relay(std::span<const parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed);
+  static constexpr std::size_t most_relayed = boards::shelf_bytes / 4;
 
   /// As many steps as the busiest rank needs. Spoils `bulk`.
   task stream(transfers& bulk);
@@ -42,7 +46,8 @@ class shared_stage {
     void advance(std::size_t size, Copy copy);
   };
 
-  void pin_parcels(std::span<parcel> outgoing, verdict& own, verdict::flag no_room);
+  void pin_parcels(std::span<parcel> outgoing, verdict& own);
+  std::size_t pin_bundles(std::span<const parcel> outgoing);
   bool pin_pieces();
   task wait_for_all();
   bool arrive_soon(int& attempts);
@@ -51,6 +56,9 @@ class shared_stage {
   boards boards_;
   std::vector<lane<const std::byte>> targets_;  // Unfinished ones, by ascending peer.
   std::vector<lane<std::byte>> sources_;        // One for each rank.
+  std::vector<transfer<std::byte>> bundles_;    // Likewise.
+  std::vector<std::span<const std::byte>> arrived_;
+  byte_buffer spilled_;  // What earlier steps of a relay brought.
   cores cores_;
   waiting_for obstacle_ = waiting_for::other_core;
 };

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "algorithms/router.hpp"
-#include "node/direct_copy.hpp"
-#include "node/placement.hpp"
-#include "node/segment.hpp"
-#include "node/shared_stage.hpp"
+#include "algorithms/forwarder.hpp"
+#include "algorithms/node/placement.hpp"
+#include "algorithms/node/segment.hpp"
+#include "shared/direct_copy.hpp"
+#include "shared/shared_stage.hpp"
 
 namespace herald::detail {
 
@@ -22,7 +22,7 @@ class inside_node final : public forwarder {
     } else if (call.agreed.size + call.agreed.receivers >= magnitude(direct_.least_bytes())) [[unlikely]] {
       hold_back(call);
     }
-    return stage_.exchange(call.outgoing, call.incoming, call.agreed, verdict::bulk);
+    return stage_.exchange(call.outgoing, call.incoming, call.agreed);
   }
 
   task forward(post& call) override;
@@ -42,9 +42,9 @@ class inside_node final : public forwarder {
   loans loans_;
   direct_copy direct_;
   bool holds_all_;
-  std::vector<parcel> frames_out_;
-  std::vector<parcel> frames_in_;
-  transfers overflow_;
+  std::vector<parcel> leaving_;
+  std::vector<parcel> here_;
+  byte_buffer parked_;  // The records that were held, for as long as parcels point into them.
 };
 
 }  // namespace herald::detail

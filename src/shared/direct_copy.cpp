@@ -1,4 +1,6 @@
-#include "node/direct_copy.hpp"
+#include "shared/direct_copy.hpp"
+
+#include "base/hash.hpp"
 
 #include <sys/uio.h>
 #include <unistd.h>
@@ -126,7 +128,7 @@ task direct_copy::move(transfers& bulk) {
   list_offers(bulk);
   incoming_.clear();
   verdict outcome;
-  co_await stage_.exchange(outgoing_, incoming_, outcome, verdict::overflow);
+  co_await stage_.exchange(outgoing_, incoming_, outcome);
 
   std::size_t copied = 0;
   for (const auto& [label, content] : incoming_) {
@@ -136,7 +138,7 @@ task direct_copy::move(transfers& bulk) {
   }
   if (bulk.meanwhile != nullptr) bulk.meanwhile->run();
   if (copied < bulk.sends.size() + bulk.receives.size()) outcome.set(verdict::bulk);
-  co_await stage_.exchange({}, incoming_, outcome, verdict::overflow);
+  co_await stage_.exchange({}, incoming_, outcome);
 
   if (outcome.has(verdict::fault)) {
     kernel_helps_ = false;

@@ -7,7 +7,7 @@
 // done, and its release and acquire hand the bytes over. If the kernel refuses any copy, as under a strict
 // ptrace policy, all ranks hear of it in that step, stream their blocks instead, and never ask it again.
 
-#include "node/shared_stage.hpp"
+#include "shared/shared_stage.hpp"
 
 #include <sys/types.h>
 

@@ -1,4 +1,4 @@
-#include "node/segment.hpp"
+#include "algorithms/node/segment.hpp"
 
 #include "base/verdict.hpp"
 #include "mpi/allreduce.hpp"

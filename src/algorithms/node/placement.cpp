@@ -1,4 +1,4 @@
-#include "node/placement.hpp"
+#include "algorithms/node/placement.hpp"
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,6 +1,7 @@
-#include "algorithms/records.hpp"
+#include "algorithms/forwarder.hpp"
+#include "algorithms/node/placement.hpp"
 #include "algorithms/stages.hpp"
-#include "node/placement.hpp"
+#include "base/hash.hpp"
 
 #include <algorithm>
 #include <array>
