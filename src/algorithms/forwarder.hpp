@@ -19,6 +19,9 @@ class forwarder : public router {
   /// verdicts.
   virtual task forward(post& call) = 0;
 
+  /// The same, on a rank that no record is for and that needs no verdict. It may thus not have to wait.
+  virtual task hand_in(post& call) { return forward(call); }
+
  private:
   std::size_t inline_bytes_;
 };

@@ -35,8 +35,8 @@ class waiter {
   }
 
   const std::function<void()>* before_stage = nullptr;
-  bool long_wait = false;  ///< The next wait on shared memory spans a trip through the network.
-  bool blocking = true;    ///< The caller is waiting for the task, which may therefore wait too.
+  bool mpi_is_busy = false;  ///< Transfers of this call need progress, so a wait is slow to sleep.
+  bool blocking = true;      ///< The caller is waiting for the task, which may therefore wait too.
 
  private:
   std::coroutine_handle<> sleeper_;

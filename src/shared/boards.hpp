@@ -11,16 +11,12 @@
 #include "base/parcel.hpp"
 #include "base/verdict.hpp"
 #include "base/waiter.hpp"
+#include "shared/bell.hpp"
 
-#include <linux/futex.h>
 #include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
-#include <ctime>
 #include <span>
 
 namespace herald::detail {
@@ -30,14 +26,15 @@ class boards {
   /// A board is a slot for the header and a few small parcels, and a shelf for more. The slots stand
   /// together, so that a step with little data touches few pages.
   static constexpr std::size_t slot_bytes = 256;
-  static constexpr std::size_t shelf_bytes = std::size_t{1} << 20;
+  static constexpr std::size_t usual_shelf = std::size_t{1} << 20;
 
-  static constexpr std::size_t memory_for(int ranks) {
+  static constexpr std::size_t memory_for(int ranks, std::size_t shelf_bytes = usual_shelf) {
     return shelves_start(ranks) + 2 * shelf_bytes * ranks;
   }
 
-  /// `memory` is zeroed, page-aligned, and `memory_for(size)` long.
-  boards(std::byte* memory, int rank, int size) : memory_{memory}, rank_{rank}, size_{size} {}
+  /// `memory` is zeroed and as long as `memory_for` says. It starts on a page, and so does each shelf.
+  boards(std::byte* memory, int rank, int size, std::size_t shelf_bytes = usual_shelf)
+      : memory_{memory}, shelf_bytes_{shelf_bytes}, rank_{rank}, size_{size} {}
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -46,9 +43,7 @@ class boards {
   static constexpr std::size_t room_for(std::size_t content) {
     return content < slot_bytes ? round_up(content, 8) : round_up(content, line) + line;
   }
-  static constexpr std::size_t content_room(std::size_t parcels) {
-    return shelf_bytes - parcels * sizeof(record);
-  }
+  std::size_t content_room(std::size_t parcels) const { return shelf_bytes_ - parcels * sizeof(record); }
 
   /// Begins a step with `count` parcels, whose contents take `room` in all.
   void begin(std::size_t count, std::size_t room) {
@@ -113,21 +108,13 @@ class boards {
     return waiting_for::other_core;
   }
 
-  /// Sleeps until the first missing rank publishes. False if it has not within a few milliseconds.
-  bool doze() const {
-    constexpr timespec limit{0, 4'000'000};
-    // Both sides exchange the mark, which orders them: either the publisher sees this mark, or this rank its
-    // step.
-    dozers_of(first_missing_).exchange(1);
-    std::uint32_t& word = header_of(first_missing_).step;
-    const std::uint32_t seen = std::atomic_ref{word}.load();
-    return seen == step_ || syscall(SYS_futex, &word, FUTEX_WAIT, seen, &limit) == 0 || errno != ETIMEDOUT;
+  /// Sleeps until all have published, or less. False if that takes more than a few milliseconds.
+  bool doze() {
+    return shared_bell().doze([this] { return all_published(); });
   }
 
-  /// After `publish`, on a node whose ranks may doze.
-  void wake_dozers() const {
-    if (dozers_of(rank_).exchange(0) != 0) syscall(SYS_futex, &header_of(rank_).step, FUTEX_WAKE, size_);
-  }
+  /// After every `publish`, on a node whose ranks may doze.
+  void wake_dozers() const { shared_bell().ring(step_, size_); }
 
   /// Once `all_published`: merges the verdicts, calls `take(sender, label, content)` for each parcel pinned
   /// for this rank, by ascending sender, and says whether any rank is unfinished. Contents last until the
@@ -167,12 +154,14 @@ class boards {
     std::uint64_t readers;  // Spares most ranks the search of a board that has nothing for them.
   };
 
-  static constexpr std::size_t slot_room = slot_bytes - sizeof(header) - sizeof(int);
+  static constexpr std::size_t slot_room = slot_bytes - sizeof(header);
 
   // Labels stay beside the header if they can, which saves a reader one cache miss in a row.
   static constexpr bool has_shelved_labels(std::size_t count) { return count * sizeof(record) > slot_room; }
   static constexpr std::uint64_t bit_of(int reader) { return std::uint64_t{1} << (reader % 64); }
-  static constexpr std::size_t slots_start(int ranks) { return round_up(ranks * sizeof(int), slot_bytes); }
+  static constexpr std::size_t slots_start(int ranks) {
+    return round_up(sizeof(bell) + ranks * sizeof(int), slot_bytes);
+  }
   static constexpr std::size_t shelves_start(int ranks) {
     return round_up(slots_start(ranks) + 2 * slot_bytes * ranks, 4096);
   }
@@ -180,23 +169,20 @@ class boards {
   std::size_t board_of(int owner) const { return (step_ % 2) * std::size_t(size_) + owner; }
   header& header_of(int owner) const { return *reinterpret_cast<header*>(slots_ + owner * slot_bytes); }
   std::byte* body_of(int owner, bool shelved) const {
-    return shelved ? memory_ + shelves_start(size_) + board_of(owner) * shelf_bytes
+    return shelved ? memory_ + shelves_start(size_) + board_of(owner) * shelf_bytes_
                    : reinterpret_cast<std::byte*>(&header_of(owner) + 1);
   }
+  bell& shared_bell() const { return *reinterpret_cast<bell*>(memory_); }
+
   // One more than the core on which a rank last waited; 0 if it never has.
   std::atomic_ref<int> core_of(int owner) const {
-    return std::atomic_ref{reinterpret_cast<int*>(memory_)[owner]};
+    return std::atomic_ref{reinterpret_cast<int*>(memory_ + sizeof(bell))[owner]};
   }
 
   // Everyone has finished with it. Taking its line back now overlaps that transfer with the caller's work.
   void claim_next_slot() const {
     __builtin_prefetch(
         memory_ + slots_start(size_) + ((step_ + 1) % 2 * std::size_t(size_) + rank_) * slot_bytes, 1);
-  }
-
-  // Set while some rank dozes until this board is published. It is the last word of the slot.
-  std::atomic_ref<int> dozers_of(int owner) const {
-    return std::atomic_ref{reinterpret_cast<int*>(slots_ + (owner + 1) * slot_bytes)[-1]};
   }
 
   // A rank stays off its own board once published: reading it would pull the cache line back from a reader.
@@ -206,6 +192,7 @@ class boards {
   }
 
   std::byte* memory_;
+  std::size_t shelf_bytes_;
   int rank_;
   int size_;
   std::uint32_t step_ = 0;  // May wrap: only equality is tested.

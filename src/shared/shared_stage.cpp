@@ -25,7 +25,7 @@ bool same_bytes(const Lane& a, const Lane& b) {
 }  // namespace
 
 void shared_stage::pin_parcels(std::span<parcel> outgoing, verdict& own) {
-  const std::size_t available = boards::content_room(outgoing.size());
+  const std::size_t available = boards_.content_room(outgoing.size());
   std::size_t room = 0;
   for (std::size_t i = 0; i < outgoing.size(); ++i) {
     record& label = outgoing[i].label;
@@ -69,11 +69,17 @@ bool shared_stage::arrive_soon(int& attempts) {
   return false;
 }
 
-task shared_stage::wait_for_all() {
+void shared_stage::publish(const verdict& own, bool unfinished) {
+  boards_.publish(own, unfinished);
   if (cores_ != cores::own) boards_.wake_dozers();
+}
+
+task shared_stage::wait_for_all() {
+  // Among other nodes, most waits span a trip through the network.
+  const bool doze_at_once = cores_ == cores::shared_with_nodes && !waiter_.mpi_is_busy;
   return until(
       waiter_,
-      [this, attempts = waiter_.long_wait ? before_dozing : 0]() mutable { return arrive_soon(attempts); },
+      [this, attempts = doze_at_once ? before_dozing : 0]() mutable { return arrive_soon(attempts); },
       [this] { return obstacle_; });
 }
 
@@ -81,7 +87,7 @@ task shared_stage::wait_for_all() {
                                                        std::vector<parcel>& incoming, verdict& agreed) {
   waiter_.stage();
   pin_parcels(outgoing, agreed);
-  boards_.publish(agreed, false);
+  publish(agreed, false);
   return then(wait_for_all(), [this, &incoming, &agreed] {
     waiter_.stage();
     boards_.read(agreed, [&](int sender, const record& label, const std::byte* content) {
@@ -100,7 +106,7 @@ std::size_t shared_stage::pin_bundles(std::span<const parcel> outgoing) {
   std::size_t count = 0;
   std::size_t readers = 0;
   std::size_t room = 0;
-  for (; count < outgoing.size() && room <= boards::shelf_bytes - 2 * most_relayed; ++count) {
+  for (; count < outgoing.size() && room + 2 * most_relayed <= boards_.content_room(0); ++count) {
     std::size_t& size = bundles_[outgoing[count].label.via].size;
     readers += size == 0 ? 1 : 0;
     room -= boards::room_for(size);
@@ -122,12 +128,18 @@ std::size_t shared_stage::pin_bundles(std::span<const parcel> outgoing) {
   return count;
 }
 
+void shared_stage::hand_in(std::span<const parcel> outgoing, const verdict& own) {
+  waiter_.stage();
+  pin_bundles(outgoing);
+  publish(own, false);
+}
+
 task shared_stage::relay(std::span<const parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed) {
   spilled_.clear();
   for (;;) {
     waiter_.stage();
     outgoing = outgoing.subspan(pin_bundles(outgoing));
-    boards_.publish(agreed, !outgoing.empty());
+    publish(agreed, !outgoing.empty());
     co_await wait_for_all();
     waiter_.stage();
     arrived_.clear();
@@ -195,7 +207,7 @@ task shared_stage::stream(transfers& bulk) {
   for (bool unfinished = true; unfinished;) {
     verdict unused;
     waiter_.stage();
-    boards_.publish(unused, pin_pieces());
+    publish(unused, pin_pieces());
     co_await wait_for_all();
     waiter_.stage();
     unfinished = boards_.read(unused, [&](int sender, const record& label, const std::byte* piece) {

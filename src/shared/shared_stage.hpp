@@ -19,8 +19,8 @@ class shared_stage {
     shared_with_nodes,  ///< With ranks of other nodes too, as on a virtual cluster.
   };
 
-  shared_stage(waiter& driver, std::byte* memory, int rank, int size, cores use)
-      : waiter_{driver}, boards_{memory, rank, size}, sources_(size), bundles_(size), cores_{use} {}
+  shared_stage(waiter& driver, const boards& shared, cores use)
+      : waiter_{driver}, boards_{shared}, sources_(shared.size()), bundles_(shared.size()), cores_{use} {}
 
   /// One step: takes each parcel to its `via`, and appends to `incoming` by ascending sender. Content that
   /// finds no room loses its `carried` mark, and the verdict then says `bulk`.
@@ -29,7 +29,11 @@ class shared_stage {
   /// Like `exchange`, for parcels that are passing through: any number for each `via`, in any order, each
   /// carrying at most `most_relayed`. One step, unless they fill a board.
   task relay(std::span<const parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed);
-  static constexpr std::size_t most_relayed = boards::shelf_bytes / 4;
+  static constexpr std::size_t most_relayed = boards::usual_shelf / 4;
+
+  /// The first half of a `relay`, for a rank that gets nothing and need not wait. All ranks' parcels must fit
+  /// one step, and the ranks must meet on other boards before the next.
+  void hand_in(std::span<const parcel> outgoing, const verdict& own);
 
   /// As many steps as the busiest rank needs. Spoils `bulk`.
   task stream(transfers& bulk);
@@ -48,6 +52,7 @@ class shared_stage {
 
   void pin_parcels(std::span<parcel> outgoing, verdict& own);
   std::size_t pin_bundles(std::span<const parcel> outgoing);
+  void publish(const verdict& own, bool unfinished);
   bool pin_pieces();
   task wait_for_all();
   bool arrive_soon(int& attempts);

@@ -44,7 +44,8 @@ class thread_rank {
         size_{size},
         random_(rank + 1),
         loan_{memory.data() + memory_for(size, rank)},
-        stage_{waiter_, memory.data(), rank, size,
+        stage_{waiter_,
+               {memory.data(), rank, size},
                size == 2 ? shared_stage::cores::own : shared_stage::cores::shared_with_nodes},
         direct_{stage_, memory, size, false} {
     waiter_.before_stage = &dawdle_;

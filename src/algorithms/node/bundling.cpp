@@ -25,7 +25,7 @@ std::size_t bundled_bytes(const placement& nodes, int here, std::size_t receiver
   constexpr std::size_t per_gateway = std::size_t{1} << 20;
   const int ranks = nodes.size_of(here);
   const std::size_t share = per_gateway * std::min(ranks, nodes.nodes() - 1) / ranks;
-  return std::min(worth_a_message(nodes), share / std::max<std::size_t>(receivers, 1));
+  return std::min(worth_a_message(nodes), share / receivers);
 }
 
 // A hub or a tree sends fewer messages than the other ways, but forwards the same bytes several times.

@@ -2,13 +2,13 @@
 
 // What to bundle between nodes, and how the bundles cross.
 
-#include "algorithms/node/between.hpp"
+#include "algorithms/node/crossing.hpp"
 #include "algorithms/node/placement.hpp"
 #include "base/verdict.hpp"
 
 namespace herald::detail {
 
-/// The most that a rank on node `here` bundles for each of its receivers.
+/// The most that a rank on node `here` bundles for each of its receivers, of which there is at least one.
 std::size_t bundled_bytes(const placement& nodes, int here, std::size_t receivers);
 
 /// The same on all ranks.

@@ -1,4 +1,4 @@
-#include "algorithms/node/between.hpp"
+#include "algorithms/node/crossing.hpp"
 
 #include "algorithms/stages.hpp"
 
@@ -41,9 +41,12 @@ crossing::crossing(const group& all, const placement& nodes, method how)
     for (int node = 0; node < nodes.nodes(); ++node) {
       if (node != here_ && gateway(node) == index) peers.push_back(node);
     }
-    lane_ = std::make_unique<partners>(lane, std::move(peers));
+    if (!peers.empty()) lane_ = std::make_unique<partners>(lane, std::move(peers));
+  } else if (how == method::tree) {
+    // No tree sends fewer messages than a binary one.
+    lane_ = nodes.crowded ? nary_stage(lane, {2, 2, 2}) : nary_stage(lane);
   } else {
-    lane_ = how == method::hub ? hub_stage(lane) : how == method::tree ? nary_stage(lane) : nbx_stage(lane);
+    lane_ = how == method::hub ? hub_stage(lane) : nbx_stage(lane);
   }
 }
 

@@ -1,21 +1,19 @@
 #pragma once
 
-#include "algorithms/forwarder.hpp"
-#include "algorithms/node/placement.hpp"
 #include "algorithms/node/segment.hpp"
+#include "algorithms/router.hpp"
 #include "shared/direct_copy.hpp"
 #include "shared/shared_stage.hpp"
 
 namespace herald::detail {
 
-/// The ranks of one node, as a forwarder on shared memory.
-class inside_node final : public forwarder {
+/// `node` where all ranks share memory: the whole call is one step.
+class one_node final : public router {
  public:
   static constexpr std::size_t memory_for(int size) { return loans_start(size, size); }
 
-  inside_node(const group& members, segment memory, const placement& nodes);
+  one_node(const group& all, segment memory, bool crowded);
 
-  /// Only for a node that holds all ranks: the whole call is then one step.
   [[gnu::hot]] task route(post& call) override {
     if (call.inline_bytes) {
       call.carry(SIZE_MAX);
@@ -25,10 +23,9 @@ class inside_node final : public forwarder {
     return stage_.exchange(call.outgoing, call.incoming, call.agreed);
   }
 
-  task forward(post& call) override;
-  task move(transfers& bulk) override { return holds_all_ ? direct_.move(bulk) : stage_.stream(bulk); }
+  task move(transfers& bulk) override { return direct_.move(bulk); }
   std::string description() const override { return "shared memory"; }
-  loans* lender() override { return holds_all_ ? &loans_ : nullptr; }
+  loans* lender() override { return &loans_; }
 
  private:
   static constexpr std::size_t loans_start(int size, int rank) {
@@ -41,10 +38,6 @@ class inside_node final : public forwarder {
   shared_stage stage_;
   loans loans_;
   direct_copy direct_;
-  bool holds_all_;
-  std::vector<parcel> leaving_;
-  std::vector<parcel> here_;
-  byte_buffer parked_;  // The records that were held, for as long as parcels point into them.
 };
 
 }  // namespace herald::detail

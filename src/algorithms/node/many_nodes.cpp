@@ -1,0 +1,111 @@
+#include "algorithms/node/many_nodes.hpp"
+
+#include "algorithms/node/bundling.hpp"
+#include "algorithms/node/relay.hpp"
+#include "algorithms/stages.hpp"
+
+namespace herald::detail {
+namespace {
+
+constexpr std::size_t most_bundled = boards::usual_shelf - 2 * shared_stage::most_relayed;
+
+// Nobody waits to hear that a rank has more, so one step must hold a record for every rank. Only the pages
+// that records reach take up memory.
+std::size_t inward_shelf(const group& all, const group& local) {
+  constexpr std::size_t padding_of_a_bundle = 128;
+  constexpr std::size_t padded_record = sizeof(record) + alignof(record);
+  return boards::usual_shelf + round_up(all.size * padded_record + local.size * padding_of_a_bundle, 4096);
+}
+
+template <class Via>
+void readdress(mailer& mail, Via via) {
+  for_each_record(mail.held, [&](record& label) { label.via = via(label.to); });
+  for (parcel& item : mail.loose) item.label.via = via(item.label.to);
+}
+
+}  // namespace
+
+std::size_t many_nodes::memory_for(const group& all, const group& local) {
+  return boards::memory_for(local.size) + boards::memory_for(local.size, inward_shelf(all, local));
+}
+
+many_nodes::many_nodes(const group& all, const group& local, segment memory, const placement& nodes)
+    : router{all}, nodes_{nodes}, here_{nodes.node_of(all.rank)}, memory_{std::move(memory)} {
+  if (!memory_) {
+    inward_ = nary_stage(local);
+    outward_ = nary_stage(local);
+    return;
+  }
+  const auto use = nodes.crowded ? shared_stage::cores::shared_with_nodes : shared_stage::cores::own;
+  std::byte* const second = memory_.get() + boards::memory_for(local.size);
+  outward_ = std::make_unique<relay>(local, boards{memory_.get(), local.rank, local.size}, use);
+  inward_ =
+      std::make_unique<relay>(local, boards{second, local.rank, local.size, inward_shelf(all, local)}, use);
+}
+
+task many_nodes::route(post& call) {
+  const crossing& between = choose_crossing(call.previous);
+  mailer& mail = call.mail;
+  divide_outgoing(call);
+
+  mail.held.clear();
+  mail.loose = far_;
+  readdress(mail, [&](int to) { return between.gateway(nodes_.node_of(to)); });
+  if (between.lane() == nullptr) {
+    co_await inward_->hand_in(call);
+  } else {
+    co_await inward_->forward(call);
+    readdress(mail, [&](int to) { return nodes_.node_of(to); });
+    co_await between.lane()->forward(call);
+  }
+
+  mail.loose = near_;
+  readdress(mail, [&](int to) { return nodes_.index_of(to); });
+  co_await outward_->forward(call);
+  list_mail(mail, call.incoming);
+}
+
+void many_nodes::divide_outgoing(post& call) {
+  const std::size_t receivers = std::max<std::size_t>(call.outgoing.size(), 1);
+  call.carry(bundled_bytes(nodes_, here_, receivers),
+             std::min(shared_stage::most_relayed, most_bundled / receivers));
+  far_.clear();
+  near_.clear();
+  for (const parcel& item : call.outgoing)
+    (nodes_.node_of(item.label.to) == here_ ? near_ : far_).push_back(item);
+}
+
+const crossing& many_nodes::choose_crossing(const verdict& previous) {
+  latest_ = best_crossing(nodes_, previous);
+  std::optional<crossing>& chosen = crossings_[static_cast<std::size_t>(latest_)];
+  if (!chosen) chosen.emplace(ranks, nodes_, latest_);
+  return *chosen;
+}
+
+task many_nodes::move(transfers& bulk) {
+  if (!memory_) return router::move(bulk);
+  nearby_.clear();
+  take_nearby(bulk.sends, nearby_.sends);
+  take_nearby(bulk.receives, nearby_.receives);
+  in_flight.start(ranks, bulk);
+  ranks.link.mpi_is_busy = !bulk.sends.empty() || !bulk.receives.empty();
+  return then(outward_->move(nearby_), [this] {
+    ranks.link.mpi_is_busy = false;
+    return in_flight.wait(ranks.link);
+  });
+}
+
+template <class Byte>
+void many_nodes::take_nearby(std::vector<transfer<Byte>>& all, std::vector<transfer<Byte>>& nearby) const {
+  const auto is_nearby = [&](const transfer<Byte>& item) { return nodes_.node_of(item.peer) == here_; };
+  for (const transfer<Byte>& item : all) {
+    if (is_nearby(item)) nearby.push_back({nodes_.index_of(item.peer), item.data, item.size});
+  }
+  std::erase_if(all, is_nearby);
+}
+
+std::string many_nodes::description() const {
+  return std::to_string(nodes_.nodes()) + " nodes, " + crossing::name(latest_);
+}
+
+}  // namespace herald::detail

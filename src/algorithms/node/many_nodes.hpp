@@ -1,0 +1,45 @@
+#pragma once
+
+#include "algorithms/forwarder.hpp"
+#include "algorithms/node/crossing.hpp"
+#include "algorithms/node/placement.hpp"
+#include "algorithms/node/segment.hpp"
+
+#include <array>
+#include <memory>
+#include <optional>
+
+namespace herald::detail {
+
+/// `node` across nodes. Records go inward to the gateway for their receiver's node, cross in a bundle, and go
+/// outward to their receiver. Only gateways wait for the inward stage; all ranks meet in the outward one.
+class many_nodes final : public router {
+ public:
+  static std::size_t memory_for(const group& all, const group& local);
+
+  /// Without `memory`, the ranks of `local` talk by messages.
+  many_nodes(const group& all, const group& local, segment memory, const placement& nodes);
+
+  task route(post& call) override;
+  task move(transfers& bulk) override;
+  std::string description() const override;
+
+ private:
+  const crossing& choose_crossing(const verdict& previous);
+  void divide_outgoing(post& call);
+  template <class Byte>
+  void take_nearby(std::vector<transfer<Byte>>& all, std::vector<transfer<Byte>>& nearby) const;
+
+  const placement& nodes_;
+  int here_;
+  segment memory_;
+  std::unique_ptr<forwarder> inward_;
+  std::unique_ptr<forwarder> outward_;
+  std::array<std::optional<crossing>, 4> crossings_;
+  crossing::method latest_ = crossing::method::direct;
+  std::vector<parcel> far_;
+  std::vector<parcel> near_;
+  transfers nearby_;
+};
+
+}  // namespace herald::detail
