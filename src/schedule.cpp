@@ -1,7 +1,6 @@
 #include <herald/detail/schedule.hpp>
 
 #include "base/fail.hpp"
-#include "base/hash.hpp"
 #include "pipeline/context.hpp"
 
 namespace herald::detail {
@@ -56,7 +55,8 @@ bool own_block_is_apart(const step_lists& lists) {
 }
 
 [[noreturn]] void fail_schedule(const job& work) {
-  fail(std::string{work.agreed.operation} + ": the blocks that arrived are not those that were expected");
+  fail(std::string{work.agreed.operation.text} +
+       ": the blocks that arrived are not those that were expected");
 }
 
 task take_arrivals(engine& core, job& work, router& used, step_lists& lists) {
@@ -81,7 +81,7 @@ task take_arrivals(engine& core, job& work, router& used, step_lists& lists) {
 }
 
 task routed_step(engine& core, job& work, router& used, step_lists& lists, std::string_view fault) {
-  core.begin(work, hash_text(work.agreed.operation), fault);
+  core.begin(work, fault);
   core.call.data = lists.single_copy ? data_kind::at_rest : data_kind::blocks;
   core.departures.large.clear();
   for (const auto& [peer, data, size] : lists.blocks.sends) {
@@ -89,7 +89,7 @@ task routed_step(engine& core, job& work, router& used, step_lists& lists, std::
     const std::size_t sent = fault.empty() ? size : 0;
     core.call.add(core.link.rank, peer, {.size = sent, .bytes = sent, .messages = 1}, data);
   }
-  return then(used.route(core.call),
+  return then(used.shortcut().route(core.call),
               [&core, &work, &used, &lists] { return take_arrivals(core, work, used, lists); });
 }
 

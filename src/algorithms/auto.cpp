@@ -16,21 +16,23 @@ class automatic final : public router {
       by_rule_.push_back(&others.get(parse_algorithm(rule.algorithm)));
   }
 
-  [[gnu::hot]] task route(post& call) override {
+  task route(post& call) override {
     // A communicator that is used only once pays for no set-up.
     if (ranks.link.round == 0) return delegate(tree_, call);
     if (!others_.nodes) [[unlikely]]
       return survey_and_route(call);
 
     const tuning& tuned = others_.tuned;
-    if (tuned.ranks == ranks.size && tuned.nodes == others_.nodes->nodes()) {
-      for (std::size_t i = 0; i < tuned.rules.size(); ++i) {
-        const tuning::rule& rule = tuned.rules[i];
-        if (call.previous.receivers > magnitude(rule.receivers) || call.previous.size > magnitude(rule.bytes))
-          continue;
-        if (!call.inline_bytes) call.inline_bytes = rule.inline_bytes;
-        return delegate(*by_rule_[i], call);
-      }
+    if (tuned.ranks != ranks.size || tuned.nodes != others_.nodes->nodes()) {
+      if (&node_.shortcut() != &node_) hand_all_calls_to(node_.shortcut());
+      return delegate(node_, call);
+    }
+    for (std::size_t i = 0; i < tuned.rules.size(); ++i) {
+      const tuning::rule& rule = tuned.rules[i];
+      if (call.previous.receivers > magnitude(rule.receivers) || call.previous.size > magnitude(rule.bytes))
+        continue;
+      if (!call.inline_bytes) call.inline_bytes = rule.inline_bytes;
+      return delegate(*by_rule_[i], call);
     }
     return delegate(node_, call);
   }
@@ -45,7 +47,7 @@ class automatic final : public router {
  private:
   task delegate(router& choice, post& call) {
     chosen_ = &choice;
-    return choice.route(call);
+    return choice.shortcut().route(call);
   }
 
   task survey_and_route(post& call) {

@@ -23,11 +23,7 @@ class node final : public router {
  public:
   node(const group& members, std::optional<placement>& nodes) : router{members}, nodes_{nodes} {}
 
-  [[gnu::hot]] task route(post& call) override {
-    if (!fitting_) [[unlikely]]
-      return set_up_and_route(call);
-    return fitting_->route(call);
-  }
+  task route(post& call) override { return fitting_ ? fitting_->route(call) : set_up_and_route(call); }
 
   task move(transfers& bulk) override { return fitting_->move(bulk); }
 
@@ -66,6 +62,7 @@ class node final : public router {
     const bool even = map.in_blocks() && map.smallest_node() == map.largest_node();
     // Half a shelf leaves room for labels and padding.
     layout_ = {map.nodes(), even ? map.largest_node() : 0, shared_ ? boards::usual_shelf / 2 : 0};
+    hand_all_calls_to(*fitting_);
     co_await route(call);
   }
 

@@ -61,7 +61,7 @@ struct post {
     }
   }
 
-  void blame(std::string text) {
+  [[gnu::noinline]] void blame(std::string text) {
     agreed.set(verdict::fault);
     if (cause.empty()) cause = std::move(text);
   }

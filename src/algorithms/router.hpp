@@ -44,9 +44,17 @@ class router {
   virtual void prepare() {}
   virtual void release() {}
 
+  /// Where `route` may be called instead: this router, or one to which it would hand every call from now on.
+  router& shortcut() { return *shortcut_; }
+
  protected:
+  void hand_all_calls_to(router& other) { shortcut_ = &other; }
+
   group ranks;
   requests in_flight;
+
+ private:
+  router* shortcut_ = this;
 };
 
 }  // namespace herald::detail

@@ -6,11 +6,12 @@
 // for each that it expects, so the sum is zero if they do; if not, a census says what to receive instead.
 // A trusted callback skips the checksum, and the verdict then reaches neighbours only.
 
+#include <herald/detail/hash.hpp>
+
 #include "algorithms/census.hpp"
 #include "algorithms/forwarder.hpp"
 #include "algorithms/table.hpp"
 #include "base/fail.hpp"
-#include "base/hash.hpp"
 #include "mpi/allreduce.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "algorithms/table.hpp"
 
-#include "base/hash.hpp"
+#include <herald/detail/hash.hpp>
 
 #include <herald/error.hpp>
 

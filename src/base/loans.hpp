@@ -20,7 +20,7 @@ class loans {
   loans(std::shared_ptr<std::byte> owner, std::byte* first) : owner_{std::move(owner)}, first_{first} {}
 
   /// Makes `held` a block of at least `size` bytes, unless there is no room.
-  bool lend(std::shared_ptr<std::byte>& held, std::size_t size) {
+  [[gnu::noinline]] bool lend(std::shared_ptr<std::byte>& held, std::size_t size) {
     // Dropping the weak pointer is an acquire, after the release by whichever thread dropped the loan.
     std::erase_if(lent_, [](const block& loan) { return loan.holder.expired(); });
     const auto is_held = [&](const block& loan) { return first_ + loan.start == held.get(); };

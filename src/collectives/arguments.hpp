@@ -18,7 +18,7 @@ using detail::schedule;
 /// One rank's arguments to one collective. The first fault that it finds is the one reported.
 class arguments {
  public:
-  arguments(notifier& n, const char* operation, std::size_t element_size)
+  arguments(notifier& n, detail::operation_name operation, std::size_t element_size)
       : notifier_{n}, element_size_{element_size}, terms_{operation, {{{"element size", element_size}}}} {}
 
   arguments& root(int root) {

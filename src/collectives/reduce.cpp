@@ -70,7 +70,7 @@ class climb {
   holding mine_;
 };
 
-void allreduce_as(const char* name, notifier& n, const buffers& data, const detail::combiner& op) {
+void allreduce_as(detail::operation_name name, notifier& n, const buffers& data, const detail::combiner& op) {
   schedule steps = arguments{n, name, data.element_size}.equal_lengths(data).begin();
   const stable_input in{data};
   const plan chosen = plan_allreduce(steps, data.in.size(), data.element_size);

@@ -27,7 +27,7 @@ struct raw_directory::state {
   raw_inbox arrived;
 
   /// Sends entry i to the home of ids[i], and fills `arrived`.
-  void send_home(const char* operation, std::span<const std::uint64_t> ids, const std::byte* entries,
+  void send_home(operation_name operation, std::span<const std::uint64_t> ids, const std::byte* entries,
                  std::size_t entry_bytes, std::string_view fault = {}) {
     const std::uint64_t ranks = n.size();
     homes.resize(ids.size());
@@ -60,7 +60,7 @@ struct raw_directory::state {
   }
 
   /// Sends each id to its home, and returns those whose home is here.
-  std::span<const std::uint64_t> send_home(const char* operation, std::span<const std::uint64_t> ids) {
+  std::span<const std::uint64_t> send_home(operation_name operation, std::span<const std::uint64_t> ids) {
     send_home(operation, ids, std::as_bytes(ids).data(), id_bytes);
     return {reinterpret_cast<const std::uint64_t*>(arrived.values().data()), arrived.offsets().back()};
   }
@@ -93,8 +93,8 @@ void raw_directory::store(std::span<const std::uint64_t> ids, std::span<const st
     std::memcpy(entry, &ids[i], id_bytes);
     std::memcpy(entry + id_bytes, &records[i * record_bytes], record_bytes);
   }
-  state_->send_home(replace ? "directory::update" : "directory::insert", ids, entries.data(),
-                    table.entry_bytes(), fault);
+  state_->send_home(replace ? operation_name{"directory::update"} : operation_name{"directory::insert"}, ids,
+                    entries.data(), table.entry_bytes(), fault);
   table.store(state_->arrived.values(), replace);
 }
 

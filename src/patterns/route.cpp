@@ -68,7 +68,7 @@ struct route::plan {
   std::size_t inputs(direction way) const { return way == direction::forward ? owners.size() : arrivals(); }
   std::size_t results(direction way) const { return way == direction::forward ? arrivals() : owners.size(); }
 
-  detail::terms terms_of(const char* operation, const detail::call& input) const {
+  detail::terms terms_of(detail::operation_name operation, const detail::call& input) const {
     return {operation, {{{"element size", input.element_size}, {"width", input.width}, {"route", number}}}};
   }
 
@@ -132,8 +132,9 @@ void route::move(direction way, const detail::call& input, const detail::output&
     fault = "no memory for a result of " + to_string(values) + " values";
   }
 
-  const char* operation = way == direction::forward ? "route::forward" : "route::reverse";
-  detail::schedule steps{p.n, p.terms_of(operation, input), fault};
+  const bool is_forward = way == direction::forward;
+  detail::schedule steps{
+      p.n, is_forward ? p.terms_of("route::forward", input) : p.terms_of("route::reverse", input), fault};
   if (!fault.empty()) steps.step();  // Throws.
 
   const detail::item_layout layout{input.width * input.element_size};
@@ -144,8 +145,9 @@ void route::move(direction way, const detail::call& input, const detail::output&
 void route::move(direction way, const detail::call& input, detail::raw_inbox& out) const {
   plan& p = *plan_;
   const std::string fault = offsets_fault(input, p.inputs(way));
-  const char* operation = way == direction::forward ? "route::forwardv" : "route::reversev";
-  detail::schedule steps{p.n, p.terms_of(operation, input), fault};
+  const bool is_forward = way == direction::forward;
+  detail::schedule steps{
+      p.n, is_forward ? p.terms_of("route::forwardv", input) : p.terms_of("route::reversev", input), fault};
   if (!fault.empty()) steps.step();  // Throws.
 
   // The lengths go first, as items of their own.

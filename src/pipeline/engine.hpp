@@ -1,7 +1,6 @@
 #pragma once
 
 #include "algorithms/table.hpp"
-#include "base/hash.hpp"
 #include "pipeline/packer.hpp"
 #include "pipeline/profile.hpp"
 #include "pipeline/stall_watch.hpp"
@@ -16,11 +15,11 @@ struct engine {
   /// Collective.
   explicit engine(MPI_Comm original) : link{original} {}
 
-  /// Readies `call` for a round. `operation` is a hash of the operation's name.
-  void begin(const job& work, std::uint64_t operation, std::string_view fault) {
+  /// Readies `call` for a round.
+  void begin(const job& work, std::string_view fault) {
     const profile& owner = *work.owner;
     const auto& values = work.agreed.values;
-    const std::uint64_t hash = mix(mix(owner.identity_hash ^ operation, values[0].value),
+    const std::uint64_t hash = mix(mix(owner.identity_hash ^ work.agreed.operation.hash, values[0].value),
                                    values[1].value * 0xd6e8feb86659fd93U + values[2].value);
     call.agreed = {.signature = static_cast<std::uint32_t>(hash)};
     call.outgoing.clear();

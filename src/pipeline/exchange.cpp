@@ -1,19 +1,17 @@
 #include "pipeline/engine.hpp"
 
-#include "base/hash.hpp"
-
 #include <algorithm>
 #include <array>
 
 namespace herald::detail {
 namespace {
 
-constexpr std::array names{"notify", "notify_payload", "notify_payloadv"};
+constexpr std::array<operation_name, 3> names{"notify", "notify_payload", "notify_payloadv"};
 
 // With its senders known, a call needs only the agreement. That is `superset` with an exact callback.
 [[gnu::noinline]] router& exact_router(engine& core) { return core.routers.get(algo::superset{}); }
 
-task route_to_known(engine& core, router& exact, std::span<const int> senders) {
+[[gnu::noinline]] task route_to_known(engine& core, router& exact, std::span<const int> senders) {
   const superset_callback name_senders = [senders](auto, auto&, std::vector<int>& listed) {
     listed.assign(senders.begin(), senders.end());
   };
@@ -64,9 +62,9 @@ terms terms_of(const call& input) {
           {{{"element size", input.element_size}, {"width", input.width}}}};
 }
 
-[[gnu::hot]] task exchange(engine& core, job& work, router& chosen, const call& input, result out) {
-  const auto kind = static_cast<std::uint64_t>(input.kind);
-  core.begin(work, input.agreed != nullptr ? hash_text(work.agreed.operation) : kind, input.fault);
+[[gnu::hot, gnu::flatten]] task exchange(engine& core, job& work, router& chosen, const call& input,
+                                         result out) {
+  core.begin(work, input.fault);
   core.call.data = input.single_copy ? data_kind::at_rest : data_kind::fresh;
   core.departures.pack(input, core.link, core.call);
 
@@ -74,18 +72,18 @@ terms terms_of(const call& input) {
   const bool global = senders_known || !work.owner->choice.trusted;
   router& used = senders_known ? exact_router(core) : chosen;
   return then(
-      senders_known ? route_to_known(core, used, *input.known_senders) : used.route(core.call),
+      senders_known ? route_to_known(core, used, *input.known_senders) : used.shortcut().route(core.call),
       [&core, &work, &used, global, &input, out] { return deliver(core, work, used, global, input, out); });
 }
 
-[[gnu::hot]] void engine::order_arrivals() {
+[[gnu::hot, gnu::noinline]] void engine::order_arrivals() {
   const auto sender = [](const parcel& item) { return item.label.from; };
   std::vector<parcel>& incoming = call.incoming;
   if (!std::ranges::is_sorted(incoming, {}, sender)) std::ranges::sort(incoming, {}, sender);
   if (call.own) incoming.insert(std::ranges::lower_bound(incoming, link.rank, {}, sender), *call.own);
 }
 
-task engine::move_rest(router& used) {
+[[gnu::noinline]] task engine::move_rest(router& used) {
   // `start` itself lends MPI nothing, so that an exception before the first `test` finds the input free.
   if (!link.blocking) co_await link.pause();
   input_lent = true;

@@ -46,7 +46,7 @@ reference reference_of(const job& work, int rank) {
   const auto& values = work.agreed.values;
   return {rank,
           short_text<160>{work.owner->identity},
-          short_text<48>{work.agreed.operation},
+          short_text<48>{work.agreed.operation.text},
           {values[0].value, values[1].value, values[2].value}};
 }
 
@@ -81,7 +81,7 @@ complaint complaint_of(const job& work, const reference& first, const post& call
 
 void report(job& work, post& call, int rank, const std::string& cause) {
   work.error =
-      std::string{"herald: "} + work.agreed.operation + ": rank " + std::to_string(rank) + ": " + cause;
+      std::string{"herald: "} + work.agreed.operation.text + ": rank " + std::to_string(rank) + ": " + cause;
   call.cause.clear();
   call.suspicion.clear();
 }
@@ -101,7 +101,7 @@ task engine::explain(job& work) {
   report(work, call, worst.rank, worst.cause.str());
 }
 
-task engine::refuse(job& work, router& used, bool global) {
+[[gnu::noinline]] task engine::refuse(job& work, router& used, bool global) {
   if (global) {
     co_await explain(work);
     co_return;

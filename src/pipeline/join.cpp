@@ -1,6 +1,5 @@
 #include "pipeline/join.hpp"
 
-#include "base/hash.hpp"
 #include "mpi/allreduce.hpp"
 
 #include <array>
@@ -80,7 +79,7 @@ std::uint64_t unique_id() {
 }
 
 task agree(engine& core, job& work, std::string_view fault, std::uint64_t& id) {
-  core.begin(work, hash_text(work.agreed.operation), fault);
+  core.begin(work, fault);
   core.stalls.stand_down();
   proposal mine{core.call.agreed, unique_id()};
   allreduce<proposal> all;

@@ -39,7 +39,7 @@ bool lengths_fit(const call& input) {
          fills_values(input, offsets.back());
 }
 
-[[gnu::cold]] std::string describe_fault(const call& input, int ranks) {
+[[gnu::cold, gnu::noinline]] std::string describe_fault(const call& input, int ranks) {
   const std::size_t count = input.receivers.size();
   if (count > most_messages)
     return to_string(count) + " receivers are more than the limit of " + to_string(most_messages);
@@ -90,7 +90,7 @@ bool lengths_fit(const call& input) {
   }
 }
 
-void packer::pack_empty(std::span<const int> receivers, const channel& link, post& out) {
+[[gnu::noinline]] void packer::pack_empty(std::span<const int> receivers, const channel& link, post& out) {
   large.clear();
   if (receivers.size() > most_messages) return;
   std::vector<int> valid;
@@ -114,7 +114,7 @@ void packer::sort_entries(std::span<const int> receivers, int ranks) {
   for (std::uint32_t i = 0; i < count; ++i) order_[starts_[receivers[i]]++] = {receivers[i], i};
 }
 
-void packer::pack_unsorted(const call& input, const channel& link, post& out) {
+[[gnu::noinline]] void packer::pack_unsorted(const call& input, const channel& link, post& out) {
   sort_entries(input.receivers, link.size);
   trim(staging_);
   staging_.clear();

@@ -20,7 +20,7 @@ struct profile {
 /// One collective call by one rank.
 struct job {
   profile* owner = nullptr;
-  terms agreed;
+  terms agreed{""};
   std::string error;  ///< For the caller to throw.
 };
 

@@ -53,7 +53,8 @@ namespace herald::detail {
   }
 }
 
-std::span<const parcel> unpacker::rearrange(std::span<const parcel> incoming, std::span<const int> senders) {
+[[gnu::noinline]] std::span<const parcel> unpacker::rearrange(std::span<const parcel> incoming,
+                                                              std::span<const int> senders) {
   rearranged_.clear();
   for (const int sender : senders) {
     const auto found =
@@ -71,7 +72,7 @@ void unpacker::open_late_tables() {
   trim(landing_);
 }
 
-void unpacker::open(const table& packed) {
+[[gnu::noinline]] void unpacker::open(const table& packed) {
   const auto& [label, lengths] = packed.item;
   const std::byte* small = lengths + label.messages * sizeof(std::size_t);
   std::byte* place = packed.place;

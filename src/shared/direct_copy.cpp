@@ -1,6 +1,6 @@
 #include "shared/direct_copy.hpp"
 
-#include "base/hash.hpp"
+#include <herald/detail/hash.hpp>
 
 #include <sys/uio.h>
 #include <unistd.h>

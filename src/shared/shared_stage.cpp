@@ -83,8 +83,7 @@ task shared_stage::wait_for_all() {
       [this] { return obstacle_; });
 }
 
-[[gnu::hot, gnu::flatten]] task shared_stage::exchange(std::span<parcel> outgoing,
-                                                       std::vector<parcel>& incoming, verdict& agreed) {
+task shared_stage::exchange(std::span<parcel> outgoing, std::vector<parcel>& incoming, verdict& agreed) {
   waiter_.stage();
   pin_parcels(outgoing, agreed);
   publish(agreed, false);

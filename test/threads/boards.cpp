@@ -10,8 +10,9 @@
 #include <random>
 #include <thread>
 
+#include <herald/detail/hash.hpp>
+
 #include "base/fail.hpp"
-#include "base/hash.hpp"
 #include "shared/direct_copy.hpp"
 
 using namespace herald::detail;

@@ -1,9 +1,18 @@
 #pragma once
 
+#include <herald/detail/hash.hpp>
+
 #include <array>
 #include <cstdint>
 
 namespace herald::detail {
+
+struct operation_name {
+  consteval operation_name(const char* literal) : text{literal}, hash{hash_text(literal)} {}
+
+  const char* text;
+  std::uint64_t hash;
+};
 
 /// What every rank must pass alike. A difference is reported by these names, which must be literals.
 struct terms {
@@ -11,7 +20,7 @@ struct terms {
     const char* name = nullptr;
     std::uint64_t value = 0;
   };
-  const char* operation = "";
+  operation_name operation;
   std::array<term, 3> values{};
 };
 

@@ -12,7 +12,7 @@ one_node::one_node(const group& all, segment memory, bool crowded)
       direct_{stage_, {memory_.get(), memory_for(ranks.size)}, ranks.size, crowded} {}
 
 // Content that rides along is copied twice. Held back, it is copied once, but that takes two more steps.
-void one_node::hold_back(post& call) const {
+[[gnu::noinline]] void one_node::hold_back(post& call) const {
   if (call.data == data_kind::fresh) {
     constexpr std::size_t long_content = 2048;
     std::size_t saved = 0;

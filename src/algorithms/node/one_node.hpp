@@ -14,7 +14,7 @@ class one_node final : public router {
 
   one_node(const group& all, segment memory, bool crowded);
 
-  [[gnu::hot]] task route(post& call) override {
+  [[gnu::hot, gnu::flatten]] task route(post& call) override {
     if (call.inline_bytes) {
       call.carry(SIZE_MAX);
     } else if (call.agreed.size + call.agreed.receivers >= magnitude(direct_.least_bytes())) [[unlikely]] {

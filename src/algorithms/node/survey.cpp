@@ -1,7 +1,8 @@
+#include <herald/detail/hash.hpp>
+
 #include "algorithms/forwarder.hpp"
 #include "algorithms/node/placement.hpp"
 #include "algorithms/stages.hpp"
-#include "base/hash.hpp"
 
 #include <algorithm>
 #include <array>
