@@ -26,6 +26,8 @@ bool raw_pending::test() {
   return started.caller().home->test(started);
 }
 
+call_kind raw_pending::kind() const { return checked(operation_.get()).input.kind; }
+
 void raw_pending::wait(result out) {
   checked(operation_.get());
   const std::string failure = finish(operation_.release(), out);

@@ -38,6 +38,7 @@ void route_contest(const contest& rules);
 void directory_contest(const contest& rules);
 void search_contest(const contest& rules);
 void forms_contest(const contest& rules);
+void outbox_contest(const contest& rules);
 void request_reply_contest(const contest& rules);
 
 }  // namespace herald::bench::layers

@@ -1,137 +1,119 @@
-// What the other ways to make a call cost, beside the blocking C++ call. Each rank shares its items among
-// a few of the ranks after it.
+// What the other ways to make each call cost, from C++ and from C, beside the blocking call that reuses its
+// result.
 
 #include <herald/herald.h>
 #include <herald/one_shot.hpp>
-#include <herald/request_reply.hpp>
 
-#include "layers/contest.hpp"
-
-#include <algorithm>
-#include <array>
+#include "layers/traffic.hpp"
 
 namespace herald::bench::layers {
 namespace {
 
-using value = std::uint64_t;
-
-class traffic {
+class c_caller {
  public:
-  explicit traffic(const contest& rules) : rules_{rules}, messages_{std::min(rules.n.size(), 4)} {
-    for (int m = 0; m <= messages_; ++m) offsets.push_back(m * rules.items / messages_);
-    for (std::size_t round = 0; round < rounds; ++round) {
-      for (int m = 0; m < messages_; ++m) receivers[round].push_back(receiver(rules.n.rank(), round, m));
-      for (std::size_t i = 0; i < rules.items; ++i)
-        values[round].push_back(rules.draw(rules.n.rank(), round, i));
-    }
+  explicit c_caller(MPI_Comm comm) {
+    if (herald_create(comm, nullptr, &handle) != HERALD_OK) throw error{herald_error_message()};
+  }
+  c_caller(const c_caller&) = delete;
+  c_caller& operator=(const c_caller&) = delete;
+  ~c_caller() {
+    herald_inbox_free(&in);
+    herald_destroy(&handle);
   }
 
-  bool was_delivered(std::size_t round, std::span<const int> senders, const value* arrived) const {
-    std::size_t message = 0;
-    for (int from = 0; from < rules_.n.size(); ++from) {
-      for (int m = 0; m < messages_; ++m) {
-        if (receiver(from, round, m) != rules_.n.rank()) continue;
-        if (message == senders.size() || senders[message] != from) return false;
-        ++message;
-        for (std::size_t i = offsets[m]; i < offsets[m + 1]; ++i) {
-          if (*arrived++ != rules_.draw(from, round, i)) return false;
-        }
-      }
-    }
-    return message == senders.size();
-  }
-
-  std::array<std::vector<int>, rounds> receivers;
-  std::array<std::vector<value>, rounds> values;
-  std::vector<std::size_t> offsets;
-
- private:
-  int receiver(int from, std::size_t round, int message) const {
-    return (from + 1 + static_cast<int>(round) + message) % rules_.n.size();
-  }
-
-  const contest& rules_;
-  int messages_;
+  herald_notifier* handle = nullptr;
+  herald_inbox in = HERALD_INBOX_INIT;
 };
 
-// Hardly more than a copy, so that the work of answering hides nothing.
-void append_answers(std::span<const value> request, std::vector<value>& answers) {
-  answers.insert(answers.end(), request.begin(), request.end());
-  if (!request.empty()) answers.back() = ~answers.back();
+// `blocking(n, round, result...)` and `start(n, round)` make the call in C++. `in_c(function, handle, round,
+// last)` hands its arguments to either of the two functions of C.
+template <class Result, class Blocking, class Start, class InC, class CBlocking, class CStart>
+void hold_forms(const contest& rules, const traffic& t, const char* name, Blocking blocking, Start start,
+                InC in_c, CBlocking c_blocking, CStart c_start) {
+  notifier n = rules.n;
+  MPI_Comm comm = n.comm();
+  Result result;
+  const auto checked = [&](auto call) {
+    return [&, call](std::size_t round, bool verify) {
+      call(round);
+      return !verify || t.was_delivered(round, result);
+    };
+  };
+
+  c_caller c{comm};
+  const auto checked_c = [&](auto call) {
+    return [&, call](std::size_t round, bool verify) {
+      return call(round) == HERALD_OK && (!verify || t.was_delivered(round, {c.in.senders, c.in.count},
+                                                                     static_cast<value*>(c.in.values)));
+    };
+  };
+  const auto c_start_wait = [&](std::size_t round) {
+    herald_request* request = nullptr;
+    const herald_status status = in_c(c_start, c.handle, round, &request);
+    return status == HERALD_OK ? herald_wait(&request, &c.in) : status;
+  };
+
+  rules.hold(name,
+             {{"blocking C++", true, checked([&](std::size_t round) { blocking(n, round, result); })},
+              {"returning", false, checked([&](std::size_t round) { result = blocking(n, round); })},
+              {"one-shot", false,
+               checked([&](std::size_t round) { blocking(default_notifier(comm), round, result); })},
+              {"start then wait", false, checked([&](std::size_t round) { start(n, round).wait(result); })},
+              {"C API", false,
+               checked_c([&](std::size_t round) { return in_c(c_blocking, c.handle, round, &c.in); })},
+              {"C start then wait", false, checked_c(c_start_wait)}});
+}
+
+void notify_forms(const contest& rules, const traffic& t) {
+  hold_forms<std::vector<int>>(
+      rules, t, "notify",
+      [&](notifier& n, std::size_t round, auto&... out) { return n.notify(t.receivers[round], out...); },
+      [&](notifier& n, std::size_t round) { return n.start_notify(t.receivers[round]); },
+      [&](auto function, herald_notifier* n, std::size_t round, auto last) {
+        return function(n, t.receivers[round].data(), t.messages, last);
+      },
+      herald_notify, herald_start_notify);
+}
+
+void payload_forms(const contest& rules, const traffic& t) {
+  hold_forms<inbox<value>>(
+      rules, t, "payload",
+      [&](notifier& n, std::size_t round, auto&... out) {
+        return n.notify_payload(t.receivers[round], t.values[round], t.width, out...);
+      },
+      [&](notifier& n, std::size_t round) {
+        return n.start_payload(t.receivers[round], t.values[round], t.width);
+      },
+      [&](auto function, herald_notifier* n, std::size_t round, auto last) {
+        return function(n, t.receivers[round].data(), t.messages, t.values[round].data(),
+                        t.width * sizeof(value), last);
+      },
+      herald_notify_payload, herald_start_payload);
+}
+
+void payloadv_forms(const contest& rules, const traffic& t) {
+  hold_forms<inbox<value>>(
+      rules, t, "payloadv",
+      [&](notifier& n, std::size_t round, auto&... out) {
+        return n.notify_payloadv(t.receivers[round], t.values[round], t.offsets, out...);
+      },
+      [&](notifier& n, std::size_t round) {
+        return n.start_payloadv(t.receivers[round], t.values[round], t.offsets);
+      },
+      [&](auto function, herald_notifier* n, std::size_t round, auto last) {
+        return function(n, t.receivers[round].data(), t.messages, t.values[round].data(), sizeof(value),
+                        t.offsets.data(), last);
+      },
+      herald_notify_payloadv, herald_start_payloadv);
 }
 
 }  // namespace
 
 void forms_contest(const contest& rules) {
-  notifier n = rules.n;
-  MPI_Comm comm = n.comm();
   const traffic t{rules};
-  inbox<value> in;
-  const auto checked = [&](auto call) {
-    return [&, call](std::size_t round, bool verify) {
-      call(t.receivers[round], t.values[round]);
-      return !verify || t.was_delivered(round, in.senders(), in.values().data());
-    };
-  };
-  const auto blocking = [&](auto& to, auto& values) { n.notify_payloadv(to, values, t.offsets, in); };
-  const auto one_shot = [&](auto& to, auto& values) { notify_payloadv(comm, to, values, t.offsets, in); };
-  const auto start_wait = [&](auto& to, auto& values) { n.start_payloadv(to, values, t.offsets).wait(in); };
-
-  herald_notifier* handle = nullptr;
-  if (herald_create(comm, nullptr, &handle) != HERALD_OK) throw error{herald_error_message()};
-  herald_inbox c_in = HERALD_INBOX_INIT;
-  const auto from_c = [&](std::size_t round, bool verify) {
-    const std::vector<int>& to = t.receivers[round];
-    const herald_status status = herald_notify_payloadv(handle, to.data(), to.size(), t.values[round].data(),
-                                                        sizeof(value), t.offsets.data(), &c_in);
-    return status == HERALD_OK &&
-           (!verify || t.was_delivered(round, {c_in.senders, c_in.count}, static_cast<value*>(c_in.values)));
-  };
-
-  rules.hold("neighbours", {{"blocking C++", true, checked(blocking)},
-                            {"C API", false, from_c},
-                            {"one-shot", false, checked(one_shot)},
-                            {"start then wait", false, checked(start_wait)}});
-  herald_inbox_free(&c_in);
-  herald_destroy(&handle);
-}
-
-void request_reply_contest(const contest& rules) {
-  notifier n = rules.n;
-  const traffic t{rules};
-  inbox<value> replies;
-  const auto is_right = [&](std::size_t round, bool in_request_order) {
-    const std::vector<int>& asked = t.receivers[round];
-    if (!std::ranges::is_permutation(replies.senders(), asked)) return false;
-    if (in_request_order && !std::ranges::equal(replies.senders(), asked)) return false;
-    return std::all_of(replies.begin(), replies.end(), [&](const inbox<value>::message& reply) {
-      const auto m = std::ranges::find(asked, reply.sender) - asked.begin();
-      std::vector<value> expected;
-      append_answers(std::span{t.values[round]}.subspan(t.offsets[m], t.offsets[m + 1] - t.offsets[m]),
-                     expected);
-      return std::ranges::equal(reply.data, expected);
-    });
-  };
-
-  const auto layered = [&](std::size_t round, bool verify) {
-    const auto handler = [](int, std::span<const value> request, std::vector<value>& reply) {
-      append_answers(request, reply);
-    };
-    request_reply(n, t.receivers[round], t.values[round], t.offsets, handler, replies);
-    return !verify || is_right(round, true);
-  };
-
-  inbox<value> requests;
-  std::vector<value> answers;
-  const auto by_hand = [&](std::size_t round, bool verify) {
-    n.notify_payloadv(t.receivers[round], t.values[round], t.offsets, requests);
-    answers.clear();
-    for (const auto [from, request] : requests) append_answers(request, answers);
-    n.notify_payloadv(requests.senders(), answers, requests.offsets(), replies);
-    return !verify || is_right(round, false);
-  };
-
-  rules.hold("neighbours", {{"request_reply", false, layered}, {"two payload calls", true, by_hand}});
+  notify_forms(rules, t);
+  if (t.width > 0) payload_forms(rules, t);  // C has no elements of size 0.
+  payloadv_forms(rules, t);
 }
 
 }  // namespace herald::bench::layers

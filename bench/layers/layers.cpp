@@ -21,10 +21,11 @@ struct benchmark {
   void (*run)(const contest&);
 };
 
-constexpr std::array<benchmark, 5> benchmarks{{{"route", route_contest},
+constexpr std::array<benchmark, 6> benchmarks{{{"route", route_contest},
                                                {"directory", directory_contest},
                                                {"search", search_contest},
                                                {"forms", forms_contest},
+                                               {"outbox", outbox_contest},
                                                {"request_reply", request_reply_contest}}};
 
 std::string failure_of(const contender& one, MPI_Comm comm) {

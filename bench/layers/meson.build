@@ -10,6 +10,7 @@ if zoltan_lib.found()
 endif
 
 subcommand_deps += declare_dependency(
-  link_with: static_library('layers', 'directory.cpp', 'forms.cpp', 'layers.cpp', 'route.cpp', 'search.cpp',
+  link_with: static_library('layers', 'directory.cpp', 'forms.cpp', 'layers.cpp', 'outbox.cpp', 'request_reply.cpp',
+    'route.cpp', 'search.cpp',
     include_directories: include_directories('../../examples'),
     dependencies: [output_dep, zoltan_dep]))

@@ -23,6 +23,10 @@ class HERALD_API raw_pending {
   bool valid() const { return operation_ != nullptr; }
   bool test();
   void wait(result out);
+  call_kind kind() const;
+
+  /// Gives up the call, for the constructor to take again.
+  operation* release() { return operation_.release(); }
 
  private:
   struct HERALD_API drop {

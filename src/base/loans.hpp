@@ -13,11 +13,15 @@ namespace herald::detail {
 /// final place, which spares the second copy. A block is free again when its inbox lets go of it.
 class loans {
  public:
+  /// Blocks start in the middle of a page. From its start, a user's copy to memory from malloc would be the
+  /// slow one that `copy_bytes` avoids.
+  static constexpr std::size_t alignment = page_bytes / 2;
   static constexpr std::size_t total_bytes = std::size_t{4} << 20;
-  static constexpr std::size_t alignment = 4096;
+  static constexpr std::size_t memory_bytes = total_bytes + page_bytes;
 
-  /// A loan keeps `owner` alive, since an inbox may outlive its communicator.
-  loans(std::shared_ptr<std::byte> owner, std::byte* first) : owner_{std::move(owner)}, first_{first} {}
+  /// `pages` is `memory_bytes` long. A loan keeps `owner` alive, since an inbox may outlive its communicator.
+  loans(std::shared_ptr<std::byte> owner, std::byte* pages)
+      : owner_{std::move(owner)}, first_{pages + alignment} {}
 
   /// Makes `held` a block of at least `size` bytes, unless there is no room.
   [[gnu::noinline]] bool lend(std::shared_ptr<std::byte>& held, std::size_t size) {
@@ -37,7 +41,7 @@ class loans {
     if (gap < size) return false;
 
     held = {first_ + start, [keep = owner_](std::byte*) {}};
-    lent_.insert(next, {start, std::min(gap, round_up(size + size / 4, alignment)), held});
+    lent_.insert(next, {start, std::min(gap, round_up(size + size / 4, page_bytes)), held});
     return true;
   }
 

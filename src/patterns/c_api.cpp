@@ -13,6 +13,7 @@
 
 using herald::detail::call;
 using herald::detail::call_kind;
+using herald::detail::raw_pending;
 
 struct herald_notifier {
   herald::notifier notifier;
@@ -27,11 +28,6 @@ struct herald_rank_list {
 struct herald_inbox_memory {
   std::vector<int> senders;
   herald::detail::raw_inbox messages;
-};
-
-struct herald_request {
-  herald::detail::raw_pending pending;
-  call_kind kind;
 };
 
 namespace {
@@ -109,10 +105,14 @@ void show(herald_inbox& inbox, call_kind kind) {
   }
 }
 
-herald::detail::result result_in(herald_inbox& inbox, call_kind kind) {
+herald_inbox_memory& memory_of(herald_inbox& inbox) {
   if (inbox.memory == nullptr) inbox.memory = new herald_inbox_memory;
-  if (kind == call_kind::notify) return {.senders = &inbox.memory->senders};
-  return {.messages = &inbox.memory->messages};
+  return *inbox.memory;
+}
+
+herald::detail::result result_in(herald_inbox_memory& memory, call_kind kind) {
+  if (kind == call_kind::notify) return {.senders = &memory.senders};
+  return {.messages = &memory.messages};
 }
 
 herald_status run(herald_notifier* notifier, const call& input, herald_inbox* inbox) {
@@ -122,9 +122,26 @@ herald_status run(herald_notifier* notifier, const call& input, herald_inbox* in
       herald_inbox_memory unused;
       return n.run({.fault = "the inbox is null"}, {.senders = &unused.senders});
     }
-    n.run(input, result_in(*inbox, input.kind));
+    n.run(input, result_in(memory_of(*inbox), input.kind));
     show(*inbox, input.kind);
   });
+}
+
+// A request is the call in flight itself, which spares an allocation.
+herald_request* as_request(raw_pending pending) {
+  return reinterpret_cast<herald_request*>(pending.release());
+}
+
+raw_pending take(herald_request*& request) {
+  return raw_pending{reinterpret_cast<herald::detail::operation*>(std::exchange(request, nullptr))};
+}
+
+struct give_back {
+  void operator()(raw_pending* lent) const { lent->release(); }
+};
+
+void require_request(const herald_request* request) {
+  if (request == nullptr) throw herald::error{"herald: the request is null"};
 }
 
 herald_status start(herald_notifier* notifier, const call& input, herald_request** request) {
@@ -135,7 +152,7 @@ herald_status start(herald_notifier* notifier, const call& input, herald_request
       std::vector<int> unused;
       return n.run({.fault = "the request is null"}, {.senders = &unused});
     }
-    *request = new herald_request{n.start(input, false), input.kind};
+    *request = as_request(n.start(input, false));
   });
 }
 
@@ -250,20 +267,26 @@ herald_status herald_start_payloadv(herald_notifier* notifier, const int* receiv
 }
 
 herald_status herald_test(herald_request* request, int* done) {
-  return guarded(
-      [&] { required(done, "done is null") = required(request, "the request is null").pending.test(); });
+  return guarded([&] {
+    require_request(request);
+    int& answer = required(done, "done is null");
+    raw_pending pending = take(request);
+    const std::unique_ptr<raw_pending, give_back> lent{&pending};
+    answer = pending.test();
+  });
 }
 
 herald_status herald_wait(herald_request** request, herald_inbox* inbox) {
   return guarded([&] {
-    const call_kind kind = required(required(request, "the request is null"), "the request is null").kind;
-    const herald::detail::result out = result_in(required(inbox, "the inbox is null"), kind);
-    const std::unique_ptr<herald_request> owned{std::exchange(*request, nullptr)};
-    owned->pending.wait(out);
+    require_request(request != nullptr ? *request : nullptr);
+    herald_inbox_memory& memory = memory_of(required(inbox, "the inbox is null"));
+    raw_pending pending = take(*request);
+    const call_kind kind = pending.kind();
+    pending.wait(result_in(memory, kind));
     show(*inbox, kind);
   });
 }
 
 void herald_request_free(herald_request** request) {
-  if (request != nullptr) delete std::exchange(*request, nullptr);
+  if (request != nullptr) static_cast<void>(take(*request));
 }

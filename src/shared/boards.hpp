@@ -163,7 +163,7 @@ class boards {
     return round_up(sizeof(bell) + ranks * sizeof(int), slot_bytes);
   }
   static constexpr std::size_t shelves_start(int ranks) {
-    return round_up(slots_start(ranks) + 2 * slot_bytes * ranks, 4096);
+    return round_up(slots_start(ranks) + 2 * slot_bytes * ranks, page_bytes);
   }
 
   std::size_t board_of(int owner) const { return (step_ % 2) * std::size_t(size_) + owner; }

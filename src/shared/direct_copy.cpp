@@ -27,10 +27,12 @@ bool copy_between(decltype(process_vm_readv)* call, pid_t process, const void* h
 }
 
 // How much of a block its receiver reads; the sender writes the rest. The end with fewer blocks does the
-// work, and two ranks with nothing else to do share it.
-std::size_t read_share(std::size_t size, int senders_blocks, int receivers_blocks) {
-  if (senders_blocks != 0 && receivers_blocks > senders_blocks) return 0;
-  return receivers_blocks == 1 && senders_blocks == 1 ? size / 2 : size;
+// work, and two ranks with nothing else to do share it. Otherwise fresh data is written: it may still be in
+// its sender's cache, and the pages that the kernel has to pin are then an inbox's huge ones.
+std::size_t read_share(std::size_t size, int senders_blocks, int receivers_blocks, bool fresh) {
+  if (senders_blocks == 0 || senders_blocks > receivers_blocks) return size;
+  if (senders_blocks < receivers_blocks) return 0;
+  return senders_blocks == 1 ? size / 2 : fresh ? 0 : size;
 }
 
 // Linux maps 64 KiB at a fault when reading, but only one page when writing.
@@ -47,7 +49,7 @@ direct_copy::direct_copy(shared_stage& stage, std::span<std::byte> shared, int r
       shared_{shared},
       least_bytes_{std::size_t{crowded ? 128U : 32U} << 10},
       // Two copies of data that stays in cache are quicker than the kernel's one.
-      least_fresh_bytes_{crowded ? least_bytes_ : std::size_t{8} << 20},
+      least_fresh_bytes_{crowded ? least_bytes_ : std::size_t{1} << 20},
       proof_{mix(std::chrono::steady_clock::now().time_since_epoch().count(), getpid())},
       partners_(ranks) {}
 
@@ -95,7 +97,7 @@ void direct_copy::list_offers(transfers& bulk) {
 }
 
 // Copies this rank's share of the blocks that both ends have offered, and forgets the other blocks.
-bool direct_copy::copy_share(partner& peer, const offer& theirs) {
+bool direct_copy::copy_share(partner& peer, const offer& theirs, bool fresh) {
   if (theirs.target == nullptr) peer.send = nullptr;
   if (theirs.source == nullptr) peer.receive = nullptr;
   if (peer.send != nullptr && theirs.shared_target != 0) {
@@ -114,11 +116,11 @@ bool direct_copy::copy_share(partner& peer, const offer& theirs) {
     if (!peer.identified) return false;
   }
   if (const auto* block = reading) {
-    const std::size_t share = read_share(block->size, theirs.blocks, peer.own.blocks);
+    const std::size_t share = read_share(block->size, theirs.blocks, peer.own.blocks, fresh);
     if (!copy_between(process_vm_readv, theirs.process, block->data, theirs.source, 0, share)) return false;
   }
   if (const auto* block = writing) {
-    const std::size_t share = read_share(block->size, peer.own.blocks, theirs.blocks);
+    const std::size_t share = read_share(block->size, peer.own.blocks, theirs.blocks, fresh);
     return copy_between(process_vm_writev, theirs.process, block->data, theirs.target, share, block->size);
   }
   return true;
@@ -133,7 +135,7 @@ task direct_copy::move(transfers& bulk) {
   std::size_t copied = 0;
   for (const auto& [label, content] : incoming_) {
     partner& peer = partners_[label.from];
-    if (!copy_share(peer, load<offer>(content))) outcome.set(verdict::fault);
+    if (!copy_share(peer, load<offer>(content), bulk.fresh)) outcome.set(verdict::fault);
     copied += (peer.send != nullptr ? 1 : 0) + (peer.receive != nullptr ? 1 : 0);
   }
   if (bulk.meanwhile != nullptr) bulk.meanwhile->run();

@@ -52,7 +52,7 @@ class direct_copy {
   };
 
   void list_offers(transfers& bulk);
-  bool copy_share(partner& peer, const offer& theirs);
+  bool copy_share(partner& peer, const offer& theirs, bool fresh);
 
   shared_stage& stage_;
   std::span<std::byte> shared_;

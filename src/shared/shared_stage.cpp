@@ -59,6 +59,14 @@ bool shared_stage::arrive_soon(int& attempts) {
     if (boards_.all_published()) return true;
   }
 
+  // On a shared core they arrive within a turn or two, which costs no one any work.
+  while (cores_ == cores::shared && !waiter_.blocking && obstacle_ == waiting_for::this_core &&
+         attempts < 2) {
+    ++attempts;
+    sched_yield();
+    if (boards_.all_published()) return true;
+  }
+
   // A rank that only yields still takes its turns. One that sleeps leaves them to those with work to do, and
   // lets an idle core take over some of that. It gives up after one long sleep, as MPI may need its progress.
   if (cores_ == cores::own || !waiter_.blocking || attempts > before_dozing) return false;

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 #include <herald/herald.hpp>
 
+#include <array>
 #include <cstdlib>
 #include <new>
 
@@ -22,6 +23,17 @@ void* operator new(std::size_t size) {
   allocated_bytes += size;
   if (void* memory = std::malloc(size)) return memory;
   throw std::bad_alloc{};
+}
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  ++allocations;
+  allocated_bytes += size;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, static_cast<std::size_t>(alignment), size) != 0) throw std::bad_alloc{};
+  return memory;
+}
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  std::free(memory);
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
@@ -54,6 +66,36 @@ TEST_CASE("with a reused result, a call in steady state allocates nothing") {
     CHECK(warm > at_start);
     CHECK(steady == 0);
   }
+}
+
+TEST_CASE("a large result that is returned takes the memory of the last one that was dropped") {
+  herald::notifier n{MPI_COMM_WORLD, herald::algo::binary{}};
+  const std::vector<char> values(std::size_t{1} << 20);
+  const std::array receivers{step(1)};
+  const auto bytes_for_a_call = [&] {
+    const std::size_t before = allocated_bytes;
+    n.notify_payload(receivers, values, values.size());
+    return allocated_bytes - before;
+  };
+  CHECK(bytes_for_a_call() >= values.size());
+  CHECK(bytes_for_a_call() < values.size());
+}
+
+TEST_CASE("an outbox whose long message moves from receiver to receiver keeps little memory") {
+  constexpr int receivers = 100;
+  const std::vector<char> values(10'000);
+  herald::outbox<char> box;
+  const auto bytes_for_a_sweep = [&] {
+    const std::size_t before = allocated_bytes;
+    for (int favoured = 0; favoured < receivers; ++favoured) {
+      for (int to = 0; to < receivers; ++to)
+        box.append(to, std::span{values}.first(to == favoured ? values.size() : 1));
+      box.clear();
+    }
+    return allocated_bytes - before;
+  };
+  bytes_for_a_sweep();
+  CHECK(bytes_for_a_sweep() > receivers / 2 * values.size());  // So it did not keep them all.
 }
 
 TEST_CASE("a large message is never held twice") {

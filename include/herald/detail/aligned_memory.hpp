@@ -8,7 +8,7 @@
 
 namespace herald::detail {
 
-/// Uninitialised bytes, with an alignment that is known only at run time.
+/// At least as many uninitialised bytes as were asked for, with an alignment that is known only at run time.
 class HERALD_API aligned_memory {
  public:
   aligned_memory() = default;
@@ -32,7 +32,7 @@ class HERALD_API aligned_memory {
   std::size_t alignment() const { return alignment_; }
 
  private:
-  void release() const noexcept;
+  void release() noexcept;
 
   std::span<std::byte> bytes_;
   std::size_t alignment_ = 0;

@@ -8,6 +8,8 @@
 
 namespace herald::detail {
 
+inline constexpr std::size_t page_bytes = 4096;
+
 constexpr std::size_t round_up(std::size_t count, std::size_t power_of_two) {
   return (count + power_of_two - 1) & ~(power_of_two - 1);
 }
@@ -36,7 +38,7 @@ inline void copy_bytes(std::byte* to, const void* from, std::size_t count) {
   // Above 2 KiB, glibc uses an instruction that AMD's Zen 3 runs 15 times slower if the target is just ahead
   // of the source within a page, as a block from malloc is of a page-aligned one.
   constexpr std::size_t piece = 2048;
-  if (count > piece && bytes_ahead(from, to) % 4096 - 1 < 63) [[unlikely]] {
+  if (count > piece && bytes_ahead(from, to) % page_bytes - 1 < 63) [[unlikely]] {
     copy_in_pieces(to, static_cast<const std::byte*>(from), count, piece);
   } else if (count != 0) {
     std::memcpy(to, from, count);

@@ -14,7 +14,8 @@ constexpr std::size_t most_bundled = boards::usual_shelf - 2 * shared_stage::mos
 std::size_t inward_shelf(const group& all, const group& local) {
   constexpr std::size_t padding_of_a_bundle = 128;
   constexpr std::size_t padded_record = sizeof(record) + alignof(record);
-  return boards::usual_shelf + round_up(all.size * padded_record + local.size * padding_of_a_bundle, 4096);
+  return boards::usual_shelf +
+         round_up(all.size * padded_record + local.size * padding_of_a_bundle, page_bytes);
 }
 
 template <class Via>

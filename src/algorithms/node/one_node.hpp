@@ -29,7 +29,7 @@ class one_node final : public router {
 
  private:
   static constexpr std::size_t loans_start(int size, int rank) {
-    return boards::memory_for(size) + rank * loans::total_bytes;
+    return boards::memory_for(size) + rank * loans::memory_bytes;
   }
 
   void hold_back(post& call) const;
