@@ -21,6 +21,8 @@ detail::raw_pending notifier::start(const detail::call& input, bool copy_input) 
 
 std::uint64_t notifier::call_number() const { return state_->home->core()->link.round; }
 
+detail::topology notifier::layout() const { return state_->chosen(state_->home->drained()).layout(); }
+
 MPI_Comm notifier::comm() const { return state_->home->user_comm; }
 int notifier::rank() const { return state_->home->rank; }
 int notifier::size() const { return state_->home->size; }

@@ -113,6 +113,7 @@ schedule::schedule(notifier& n, const terms& agreed, std::string_view fault)
   state_.home->acquire();
   state_.home->steps.blocks.clear();
   state_.home->steps.single_copy = false;
+  state_.home->steps.own = {};
   ++state_.tally.calls;
 }
 
@@ -153,10 +154,7 @@ void schedule::step(bool bundle) {
   lists.borrowed.clear();
 
   // On one node a routed step costs no more than moving the data, and its blocks can be borrowed in place.
-  const auto routing_is_free = [](const topology& layout) {
-    return layout.nodes == 1 && layout.step_bytes > 0;
-  };
-  const bool known = agreed_ && !bundle && state_.choice.name == "auto" && !routing_is_free(used.layout());
+  const bool known = agreed_ && !bundle && state_.choice.name == "auto" && !used.layout().shares_memory();
   job work{&state_, terms_};
   home.run(work, [&] {
     return known ? known_step(used, lists, rank_) : routed_step(core, work, used, lists, fault_);

@@ -4,6 +4,7 @@
 #include <herald/algorithm.hpp>
 #include <herald/counters.hpp>
 #include <herald/detail/call.hpp>
+#include <herald/detail/topology.hpp>
 #include <herald/error.hpp>
 #include <herald/inbox.hpp>
 #include <herald/pending.hpp>
@@ -130,6 +131,8 @@ class HERALD_API notifier {
   detail::raw_pending start(const detail::call& input, bool copy_input);
   /// Right after a blocking call: a number for it, the same on every rank.
   std::uint64_t call_number() const;
+  /// What the algorithm knows of the machine. It waits for calls in flight, to be the same on every rank.
+  detail::topology layout() const;
 
  private:
   friend class detail::schedule;

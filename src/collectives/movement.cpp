@@ -34,13 +34,11 @@ void detail::scatter(notifier& n, const buffers& data, int root) {
   schedule steps = given.root(root).length(block).begin();
   steps.prefer_single_copy();
 
-  const holders source = holders::alone(root, block * steps.size());
-  const holding mine = slice_of(data.in.data(), source, steps.rank());
-  send_pieces(steps, mine, {0, 1, block, source.bytes});
-  if (!is_root && block != 0) steps.receive(root, data.out);
+  // A schedule copies a rank's own block last if it must, so the root's `out` may lie anywhere in its `in`.
+  for (int peer = 0; is_root && peer < steps.size(); ++peer)
+    steps.send(peer, data.in.subspan(peer * block, block));
+  steps.receive(root, data.out);
   steps.step();
-  // Last, so that the root's `out` may lie anywhere in its `in`.
-  if (is_root) shift_bytes(data.in.subspan(root * block, block), data.out.data());
 }
 
 void detail::gather(notifier& n, const buffers& data, int root) {

@@ -25,7 +25,7 @@ class machine {
   explicit machine(const detail::schedule& steps) : ranks_{steps.size()}, layout_{steps.layout()} {}
 
   int ranks() const { return ranks_; }
-  bool shares_memory() const { return layout_.nodes == 1 && layout_.step_bytes != 0; }
+  bool shares_memory() const { return layout_.shares_memory(); }
   bool is_short(std::size_t bytes) const { return bytes <= flat_bytes / ranks_; }
 
   /// For data that is only moved: level 1 is the node.

@@ -1,5 +1,5 @@
-// Collectives whose blocks differ in length. Three are a single payload call, whose records bring the
-// lengths. Allgatherv gathers the lengths first, so that its data can descend a tree like any allgather's.
+// Collectives whose blocks differ in length. Each is a single payload call, whose records bring the lengths,
+// but for allgatherv by messages. That gathers the lengths first, so that its data can descend a tree.
 
 #include "collectives/arguments.hpp"
 #include "collectives/transfer.hpp"
@@ -90,7 +90,17 @@ void detail::alltoallv(notifier& n, const call& input, raw_inbox& out) {
 }
 
 void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) {
-  schedule steps = arguments{n, "allgatherv", input.element_size}.begin();
+  const arguments given{n, "allgatherv", input.element_size};
+  if (n.layout().shares_memory()) {
+    thread_local std::vector<std::span<const std::byte>> copies;
+    copies.assign(n.size(), input.values);
+    call blocks = input;
+    blocks.receivers = all_ranks(n);
+    blocks.pieces = copies;
+    return run_as(n, given, blocks, out);
+  }
+
+  schedule steps = given.begin();
   steps.prefer_single_copy();
   const std::span<const preview> previews = gather_previews(steps, input.values);
   std::size_t total = 0;

@@ -77,11 +77,17 @@ class context : public std::enable_shared_from_this<context> {
   /// Collective: finishes what is in flight, and gives everything back to MPI.
   void close();
 
-  /// Readies a blocking call. Throws if the communicator is gone.
-  engine& acquire() {
+  /// Finishes the calls in flight. Throws if the communicator is gone.
+  engine& drained() {
     // Acquire: another call's wait may have run this queue dry, on another thread.
     if (in_flight_.load(std::memory_order_acquire) || !core_) [[unlikely]]
       drain();
+    return *core_;
+  }
+
+  /// The same, and readies a blocking call.
+  engine& acquire() {
+    drained();
     core_->link.blocking = true;
     core_->stalls.begin_call();
     return *core_;

@@ -46,7 +46,7 @@ void list_senders(const post& round, std::vector<int>& senders) {
   if (input.known_senders != nullptr) incoming = core.arrivals.rearrange(incoming, *input.known_senders);
   core.arrivals.place(incoming, input.element_size, input.alignment, messages,
                       round.agreed.has(verdict::bulk) ? used.lender() : nullptr);
-  tally.bytes += input.values.size();
+  if (input.pieces.empty()) tally.bytes += input.values.size();
   for (const auto piece : input.pieces) tally.bytes += piece.size();
   tally.messages_received += messages.size();
   tally.bytes_received += messages.values().size();

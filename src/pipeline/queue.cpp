@@ -97,7 +97,7 @@ void context::list_as_started_here() {
     first_ = std::exchange(current.next, nullptr);
     if (current.abandoned) recycle(&current);
   }
-  in_flight_.store(false, std::memory_order_release);  // Pairs with `acquire`.
+  in_flight_.store(false, std::memory_order_release);  // Pairs with `drained`.
 }
 
 // With no goal, until the queue is empty.

@@ -14,15 +14,17 @@ namespace herald::detail {
 
 /// Lets ranks sleep until the last of them has taken a step. It lives in zeroed shared memory.
 ///
-/// Each side writes its word and then reads the other's, all in one total order. So either the last rank sees
-/// a sleeper and wakes it, or that sleeper sees the step complete.
+/// A sleeper counts itself and then looks at the steps. A rank publishes its step and then looks at the
+/// count. All of that is in one total order, so either the sleeper sees all steps, or the last rank sees the
+/// sleeper.
 class alignas(64) bell {
  public:
-  /// Each of `ranks` ranks rings after each of its steps, which count from 1 and may wrap.
-  void ring(std::uint32_t step, std::uint32_t ranks) {
-    if (std::atomic_ref{rings_}.fetch_add(1) + 1 == step * ranks && std::atomic_ref{sleepers_}.load() != 0) {
-      syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
-    }
+  /// After a step. Unless a rank sleeps it only reads, so the cores do not fight over its cache line.
+  template <class Complete>
+  void ring_if(Complete complete) {
+    if (std::atomic_ref{sleepers_}.load() == 0 || !complete()) return;
+    std::atomic_ref{rings_}.fetch_add(1);
+    syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
   }
 
   /// Sleeps unless `complete()`, and may wake early. False if nobody woke it within a few milliseconds.

@@ -114,7 +114,11 @@ class boards {
   }
 
   /// After every `publish`, on a node whose ranks may doze.
-  void wake_dozers() const { shared_bell().ring(step_, size_); }
+  void wake_dozers() {
+    std::atomic_ref{header_of(rank_).step}.store(
+        step_);  // Again, to take its place in the bell's total order.
+    shared_bell().ring_if([this] { return all_published(); });
+  }
 
   /// Once `all_published`: merges the verdicts, calls `take(sender, label, content)` for each parcel pinned
   /// for this rank, by ascending sender, and says whether any rank is unfinished. Contents last until the
@@ -186,9 +190,10 @@ class boards {
   }
 
   // A rank stays off its own board once published: reading it would pull the cache line back from a reader.
-  // Acquire: pairs with `publish`, so that the board can be read, and the other one later overwritten.
+  // The load acquires `publish`, so that the board can be read and the other one later overwritten. It is
+  // sequentially consistent for the bell.
   bool has_published(int owner) const {
-    return owner == rank_ || std::atomic_ref{header_of(owner).step}.load(std::memory_order_acquire) == step_;
+    return owner == rank_ || std::atomic_ref{header_of(owner).step}.load() == step_;
   }
 
   std::byte* memory_;

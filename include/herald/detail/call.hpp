@@ -29,7 +29,8 @@ struct call {
   /// Set by a collective: what the ranks compare instead of the element size and width.
   const terms* agreed = nullptr;
   bool single_copy = false;  ///< See `schedule::prefer_single_copy`.
-  /// A blocking payloadv may give each message its own memory, in place of `values` and `offsets`.
+  /// A blocking payloadv may give each message its own memory, in place of `offsets`. Pieces that may alias
+  /// the result lie in `values`.
   std::span<const std::span<const std::byte>> pieces{};
 };
 

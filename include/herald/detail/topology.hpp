@@ -9,6 +9,8 @@ struct topology {
   int nodes = 0;               ///< 0: not known, as under most named algorithms.
   int ranks_per_node = 0;      ///< Non-zero if every node holds this many consecutive ranks.
   std::size_t step_bytes = 0;  ///< Shared memory: what a rank can publish in one step. Otherwise 0.
+
+  bool shares_memory() const { return nodes == 1 && step_bytes != 0; }
 };
 
 }  // namespace herald::detail
