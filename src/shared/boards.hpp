@@ -16,6 +16,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <span>
 
@@ -48,11 +49,12 @@ class boards {
   /// Begins a step with `count` parcels, whose contents take `room` in all.
   void begin(std::size_t count, std::size_t room) {
     ++step_;
-    slots_ = memory_ + slots_start(size_) + board_of(0) * slot_bytes;
+    slots_ = slots_of(step_);
     shelved_ = count * sizeof(record) + room > slot_room;
     used_ = shelved_ == has_shelved_labels(count) ? count * sizeof(record) : 0;
-    labels_ = reinterpret_cast<record*>(body_of(rank_, has_shelved_labels(count)));
-    body_ = body_of(rank_, shelved_);
+    std::byte* const draft_body = draft_.data() + sizeof(header);
+    labels_ = reinterpret_cast<record*>(has_shelved_labels(count) ? body_of(rank_, true) : draft_body);
+    body_ = shelved_ ? body_of(rank_, true) : draft_body;
     pinned_ = 0;
     readers_ = 0;
   }
@@ -74,6 +76,14 @@ class boards {
 
   /// `unfinished` tells the node that this rank has more than this step could take.
   void publish(const verdict& own, bool unfinished) {
+    // The slot is written in one go. A reader that polls between two writes would take its line away.
+    filled_ = sizeof(header) + (!shelved_                     ? used_
+                                : has_shelved_labels(pinned_) ? 0
+                                                              : pinned_ * sizeof(record));
+    std::byte* const slot = slots_ + rank_ * slot_bytes;
+    for (std::size_t at = line; at < filled_; at += line) std::memcpy(slot + at, &draft_[at], line);
+    std::memcpy(slot + sizeof(header), &draft_[sizeof(header)], line - sizeof(header));
+
     header& head = header_of(rank_);
     head.count = static_cast<std::uint16_t>(pinned_);
     head.shelved = shelved_;
@@ -87,10 +97,8 @@ class boards {
 
   bool all_published() {
     // The other of two ranks probably fills as many lines as this one. They can travel with the number.
-    if (size_ == 2 && !shelved_ && sizeof(header) + used_ > line) {
-      __builtin_prefetch(slots_ + (1 - rank_) * slot_bytes + line);
-      __builtin_prefetch(slots_ + (1 - rank_) * slot_bytes + 2 * line);
-    }
+    if (size_ == 2 && !shelved_ && filled_ > line)
+      prefetch<reading>(slots_ + (1 - rank_) * slot_bytes + line, 2 * line);
     while (first_missing_ < size_ && has_published(first_missing_)) ++first_missing_;
     return first_missing_ == size_;
   }
@@ -125,7 +133,10 @@ class boards {
   /// next `publish`.
   template <class Take>
   bool read(verdict& agreed, Take take) const {
-    claim_next_slot();
+    // Everyone has finished with the next slot. Taking its lines back now overlaps that with the caller's
+    // work.
+    prefetch<writing>(slots_of(step_ + 1) + rank_ * slot_bytes, filled_);
+    prefetch_labels();
     verdict all = agreed;
     bool unfinished = unfinished_;
     for (int sender = 0; sender < size_; ++sender) {
@@ -139,7 +150,9 @@ class boards {
       const std::span labels{reinterpret_cast<const record*>(table), head.count};
       const auto found = std::ranges::lower_bound(labels, rank_, {}, &record::via);
       if (found == labels.end() || found->via != rank_) continue;
-      take(sender, *found, body_of(sender, head.shelved) + found->from);
+      const std::byte* content = body_of(sender, head.shelved) + found->from;
+      if (head.shelved && found->carried) prefetch<reading>(content, std::min(found->size, 8 * line));
+      take(sender, *found, content);
     }
     agreed = all;
     return unfinished;
@@ -171,6 +184,9 @@ class boards {
   }
 
   std::size_t board_of(int owner) const { return (step_ % 2) * std::size_t(size_) + owner; }
+  std::byte* slots_of(std::uint32_t step) const {
+    return memory_ + slots_start(size_) + step % 2 * slot_bytes * size_;
+  }
   header& header_of(int owner) const { return *reinterpret_cast<header*>(slots_ + owner * slot_bytes); }
   std::byte* body_of(int owner, bool shelved) const {
     return shelved ? memory_ + shelves_start(size_) + board_of(owner) * shelf_bytes_
@@ -183,10 +199,25 @@ class boards {
     return std::atomic_ref{reinterpret_cast<int*>(memory_ + sizeof(bell))[owner]};
   }
 
-  // Everyone has finished with it. Taking its line back now overlaps that transfer with the caller's work.
-  void claim_next_slot() const {
-    __builtin_prefetch(
-        memory_ + slots_start(size_) + ((step_ + 1) % 2 * std::size_t(size_) + rank_) * slot_bytes, 1);
+  enum intent { reading, writing };
+
+  template <intent Intent>
+  static void prefetch(const std::byte* first, std::size_t bytes) {
+    for (std::size_t at = 0; at < bytes; at += line) __builtin_prefetch(first + at, Intent);
+  }
+
+  // For all senders at once, as `read` would miss the cache for each in turn.
+  void prefetch_labels() const {
+    for (int sender = 0; sender < size_; ++sender) {
+      if (sender == rank_) continue;
+      const header& head = header_of(sender);
+      if ((head.readers & bit_of(rank_)) == 0) continue;
+      if (has_shelved_labels(head.count)) {
+        prefetch<reading>(body_of(sender, true), std::min(head.count * sizeof(record), 16 * line));
+      } else if (!head.shelved || head.count > 1) {
+        prefetch<reading>(slots_ + sender * slot_bytes + line, slot_bytes - line);
+      }
+    }
   }
 
   // A rank stays off its own board once published: reading it would pull the cache line back from a reader.
@@ -203,6 +234,8 @@ class boards {
   std::uint32_t step_ = 0;  // May wrap: only equality is tested.
   int first_missing_ = 0;
 
+  alignas(line) std::array<std::byte, slot_bytes> draft_{};  // Of this rank's slot.
+  std::size_t filled_ = 0;
   std::byte* slots_ = nullptr;
   record* labels_ = nullptr;
   std::byte* body_ = nullptr;
