@@ -22,11 +22,11 @@ class shift_round {
     ranks.link.stage();
     in_.resize(out_.size(), boost::container::default_init);
     for (const auto [distance, start, size] : parts_) {
-      std::memcpy(out_.data() + start, &own, sizeof own);
-      requests_.send(ranks, ranks.shifted(distance), purpose::shift, out_.data() + start, size);
+      requests_.receive(ranks, ranks.shifted(-distance), purpose::shift, in_.data() + start, size);
     }
     for (const auto [distance, start, size] : parts_) {
-      requests_.receive(ranks, ranks.shifted(-distance), purpose::shift, in_.data() + start, size);
+      std::memcpy(out_.data() + start, &own, sizeof own);
+      requests_.send(ranks, ranks.shifted(distance), purpose::shift, out_.data() + start, size);
     }
     return requests_.wait(ranks.link);
   }

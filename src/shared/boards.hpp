@@ -77,11 +77,11 @@ class boards {
   /// `unfinished` tells the node that this rank has more than this step could take.
   void publish(const verdict& own, bool unfinished) {
     // The slot is written in one go. A reader that polls between two writes would take its line away.
-    filled_ = sizeof(header) + (!shelved_                     ? used_
-                                : has_shelved_labels(pinned_) ? 0
-                                                              : pinned_ * sizeof(record));
+    const std::size_t filled = sizeof(header) + (!shelved_                     ? used_
+                                                 : has_shelved_labels(pinned_) ? 0
+                                                                               : pinned_ * sizeof(record));
     std::byte* const slot = slots_ + rank_ * slot_bytes;
-    for (std::size_t at = line; at < filled_; at += line) std::memcpy(slot + at, &draft_[at], line);
+    for (std::size_t at = line; at < filled; at += line) std::memcpy(slot + at, &draft_[at], line);
     std::memcpy(slot + sizeof(header), &draft_[sizeof(header)], line - sizeof(header));
 
     header& head = header_of(rank_);
@@ -96,9 +96,8 @@ class boards {
   }
 
   bool all_published() {
-    // The other of two ranks probably fills as many lines as this one. They can travel with the number.
-    if (size_ == 2 && !shelved_ && filled_ > line)
-      prefetch<reading>(slots_ + (1 - rank_) * slot_bytes + line, 2 * line);
+    // The rest of the only other slot can travel with its number.
+    if (size_ == 2 && !shelved_) prefetch_rest_of_slot(1 - rank_);
     while (first_missing_ < size_ && has_published(first_missing_)) ++first_missing_;
     return first_missing_ == size_;
   }
@@ -135,7 +134,7 @@ class boards {
   bool read(verdict& agreed, Take take) const {
     // Everyone has finished with the next slot. Taking its lines back now overlaps that with the caller's
     // work.
-    prefetch<writing>(slots_of(step_ + 1) + rank_ * slot_bytes, filled_);
+    prefetch<writing>(slots_of(step_ + 1) + rank_ * slot_bytes, slot_bytes);
     prefetch_labels();
     verdict all = agreed;
     bool unfinished = unfinished_;
@@ -206,6 +205,10 @@ class boards {
     for (std::size_t at = 0; at < bytes; at += line) __builtin_prefetch(first + at, Intent);
   }
 
+  void prefetch_rest_of_slot(int owner) const {
+    prefetch<reading>(slots_ + owner * slot_bytes + line, slot_bytes - line);
+  }
+
   // For all senders at once, as `read` would miss the cache for each in turn.
   void prefetch_labels() const {
     for (int sender = 0; sender < size_; ++sender) {
@@ -215,7 +218,7 @@ class boards {
       if (has_shelved_labels(head.count)) {
         prefetch<reading>(body_of(sender, true), std::min(head.count * sizeof(record), 16 * line));
       } else if (!head.shelved || head.count > 1) {
-        prefetch<reading>(slots_ + sender * slot_bytes + line, slot_bytes - line);
+        prefetch_rest_of_slot(sender);
       }
     }
   }
@@ -235,7 +238,6 @@ class boards {
   int first_missing_ = 0;
 
   alignas(line) std::array<std::byte, slot_bytes> draft_{};  // Of this rank's slot.
-  std::size_t filled_ = 0;
   std::byte* slots_ = nullptr;
   record* labels_ = nullptr;
   std::byte* body_ = nullptr;
