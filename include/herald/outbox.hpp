@@ -13,7 +13,7 @@ namespace herald {
 /// One growing message per receiver, filled in any order. Only `send` is collective.
 ///
 /// It sends from where you wrote. Its memory follows the values and the receivers, not the number of ranks,
-/// and is kept for the next round.
+/// and is kept for the next round. It can be moved, but not copied.
 template <class T>
 class outbox {
   static_assert(std::is_trivially_copyable_v<T>, "herald sends bytes, so T must be trivially copyable");

@@ -37,7 +37,9 @@ class node final : public router {
   topology layout() const override { return layout_; }
   loans* lender() override { return fitting_->lender(); }
   bool discovers_freely() const override { return true; }
-  void release() override { fitting_.reset(); }
+  void release() override {
+    if (fitting_) fitting_->release();
+  }
 
  private:
   task set_up_and_route(post& call) {

@@ -40,7 +40,8 @@ class router {
   /// Whether discovery costs nothing beyond the agreement, so that known senders cannot help.
   virtual bool discovers_freely() const { return false; }
 
-  /// Blocking collective set-up when a notifier is made, and its undoing with the communicator.
+  /// Blocking collective set-up when a notifier is made, and its undoing with the communicator. `release`
+  /// keeps the buffers, to which MPI may still write after ranks have disagreed about the algorithm.
   virtual void prepare() {}
   virtual void release() {}
 

@@ -19,6 +19,7 @@ class loans {
   static constexpr std::size_t total_bytes = std::size_t{4} << 20;
   static constexpr std::size_t memory_bytes = total_bytes + page_bytes;
 
+  loans() = default;
   /// `pages` is `memory_bytes` long. A loan keeps `owner` alive, since an inbox may outlive its communicator.
   loans(std::shared_ptr<std::byte> owner, std::byte* pages)
       : owner_{std::move(owner)}, first_{pages + alignment} {}
@@ -53,7 +54,7 @@ class loans {
   };
 
   std::shared_ptr<std::byte> owner_;
-  std::byte* first_;
+  std::byte* first_ = nullptr;
   std::vector<block> lent_;  // By ascending start.
 };
 

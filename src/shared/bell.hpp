@@ -27,14 +27,14 @@ class alignas(64) bell {
     syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
   }
 
-  /// Sleeps unless `complete()`, and may wake early. False if nobody woke it within a few milliseconds.
+  /// Sleeps unless `complete()`, and may wake early. False after a few milliseconds in vain, or a signal.
   template <class Complete>
   bool doze(Complete complete) {
     constexpr timespec limit{0, 4'000'000};
     std::atomic_ref{sleepers_}.fetch_add(1);
     const std::uint32_t seen = std::atomic_ref{rings_}.load();
     const bool woken =
-        complete() || syscall(SYS_futex, &rings_, FUTEX_WAIT, seen, &limit) == 0 || errno != ETIMEDOUT;
+        complete() || syscall(SYS_futex, &rings_, FUTEX_WAIT, seen, &limit) == 0 || errno == EAGAIN;
     std::atomic_ref{sleepers_}.fetch_sub(1);
     return woken;
   }

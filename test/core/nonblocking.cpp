@@ -128,23 +128,34 @@ TEST_CASE("a dropped handle still serves the other ranks, and then lets go of it
   });
 }
 
-TEST_CASE("a handle dropped by an exception waits for nobody") {
-  for_each_algorithm([](const herald::algorithm& choice) {
-    herald::notifier n{MPI_COMM_WORLD, choice};
-    const traffic calls{.seed = 4, .most_messages = 9, .lengths = {1, 9000}};
-    if (rank() == 0) {
+TEST_CASE("a handle dropped by an exception waits for nobody, and lets go of its input") {
+  const auto unwind = [](herald::notifier& n, int thrower) {
+    const traffic calls{.seed = 4, .most_messages = 9, .lengths = {1, 9000}, .comm = n.comm()};
+    mail sent = calls.own();
+    if (rank() == thrower) {
       const auto throw_with_two_in_flight = [&] {
-        const mail sent = calls.own();
         const auto running = start(n, sent);
         const auto queued = start(n, sent);
         throw std::logic_error{"unwinding"};
       };
       CHECK_THROWS_AS(throw_with_two_in_flight(), std::logic_error);
+      std::ranges::fill(sent.values, 0);
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    for (int call = 0; call < 2 && rank() != 0; ++call) CHECK(calls.delivered(start(n, calls.own()).wait()));
+    for (int call = 0; call < 2 && rank() != thrower; ++call) CHECK(calls.delivered(start(n, sent).wait()));
     check_round(n, {1});
-  });
+  };
+  under_every_algorithm([&](herald::notifier& n) { unwind(n, 0); });
+
+  // Across nodes a call waits in several stages, and gateways in other ones than the rest.
+  const variable nodes{"HERALD_PRETEND_NODES", "a,a,b"};
+  for (const char* shared : {"1", "0"}) {
+    const variable memory{"HERALD_SHARED_MEMORY", shared};
+    const fresh_comm comm;
+    herald::notifier n{comm, herald::algo::node{}};
+    check_round(n, {1});
+    for (int thrower = 0; thrower < ranks(); ++thrower) unwind(n, thrower);
+  }
 }
 
 TEST_CASE("bad input throws from wait, and spares the calls around it") {

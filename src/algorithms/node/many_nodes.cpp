@@ -72,8 +72,18 @@ void many_nodes::divide_outgoing(post& call) {
              std::min(shared_stage::most_relayed, most_bundled / receivers));
   far_.clear();
   near_.clear();
-  for (const parcel& item : call.outgoing)
+  const auto divide = [&](const parcel& item) {
     (nodes_.node_of(item.label.to) == here_ ? near_ : far_).push_back(item);
+  };
+  if (ranks.link.blocking) {
+    std::ranges::for_each(call.outgoing, divide);
+    return;
+  }
+
+  // The caller may abandon a non-blocking call while it waits, and then only `call.outgoing` is repointed.
+  copied_.clear();
+  for (const auto& [label, content] : call.outgoing) append_record(copied_, label, content);
+  for_each_record(copied_, [&](const record& label) { divide({label, content_of(label)}); });
 }
 
 const crossing& many_nodes::choose_crossing(const verdict& previous) {

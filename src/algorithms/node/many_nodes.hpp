@@ -23,6 +23,7 @@ class many_nodes final : public router {
   task route(post& call) override;
   task move(transfers& bulk) override;
   std::string description() const override;
+  void release() override { memory_.reset(); }
 
  private:
   const crossing& choose_crossing(const verdict& previous);
@@ -39,6 +40,7 @@ class many_nodes final : public router {
   crossing::method latest_ = crossing::method::direct;
   std::vector<parcel> far_;
   std::vector<parcel> near_;
+  byte_buffer copied_;
   transfers nearby_;
 };
 

@@ -26,6 +26,10 @@ class one_node final : public router {
   task move(transfers& bulk) override { return direct_.move(bulk); }
   std::string description() const override { return "shared memory"; }
   loans* lender() override { return &loans_; }
+  void release() override {
+    memory_.reset();
+    loans_ = {};
+  }
 
  private:
   static constexpr std::size_t loans_start(int size, int rank) {
