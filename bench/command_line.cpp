@@ -45,6 +45,7 @@ void add_layers(CLI::App& app, command& chosen) {
       ->check(CLI::Range(1, 100'000));
   sub.add_option("--seed", settings.seed, "For the random inputs");
   add_output_options(sub, settings.output);
+  add_baseline_options(sub, settings.output);
   sub.footer("Example: mpirun -n 8 herald layers --benchmarks route,directory --items 100,100000");
 }
 
@@ -56,6 +57,7 @@ void add_sections(CLI::App& app, command& chosen) {
       ->transform(size_in_bytes())
       ->check(CLI::Range(8, 64 << 20));
   add_output_options(sub, settings.output);
+  add_baseline_options(sub, settings.output);
   sub.footer("Example: mpirun -n 1 herald sections --sizes 1KiB,1MiB");
 }
 

@@ -1,8 +1,8 @@
 #include <herald/error.hpp>
 
 #include "command_line.hpp"
+#include "exit_status.hpp"
 #include "harness/world.hpp"
-#include "output/recorder.hpp"
 
 #include <fmt/core.h>
 #include <mpi.h>

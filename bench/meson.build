@@ -6,7 +6,8 @@ bench_base_dep = declare_dependency(
   dependencies: [harness_dep, fmt_dep])
 output_dep = declare_dependency(
   link_with: static_library('output',
-    'output/csv.cpp', 'output/json.cpp', 'output/junit.cpp', 'output/recorder.cpp', 'output/replace_file.cpp',
+    'output/baseline.cpp', 'output/csv.cpp', 'output/escape.cpp', 'output/json.cpp', 'output/junit.cpp',
+    'output/recorder.cpp', 'output/replace_file.cpp',
     dependencies: [bench_base_dep, json_dep]),
   dependencies: bench_base_dep)
 

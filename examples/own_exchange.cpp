@@ -51,9 +51,8 @@ void two_all_to_alls(const harness::request& in, harness::response& out) {
 }  // namespace
 
 TEST_CASE("our exchange agrees with the oracle") {
-  const harness::contenders contenders{
-      harness::own_exchange("ours", two_all_to_alls),
-      harness::herald_contender(MPI_COMM_WORLD, {herald::algo::automatic{}})};
+  harness::contenders contenders = harness::herald_contenders(MPI_COMM_WORLD);
+  contenders.push_back(harness::own_exchange("ours", two_all_to_alls));
   harness::plan plan = harness::compare_plan();
   plan.patterns = {harness::parse_pattern("front")};
   plan.calls = {{harness::api::notify}, {harness::api::payload, 8}, {harness::api::payloadv, 1000}};

@@ -55,10 +55,9 @@ class line_reader {
   int number_ = 0;
 };
 
-// The others need a callback, a blocking set-up, or these very rules.
 std::string checked_algorithm(const std::string& text) {
   const std::string name = parse_algorithm(text).name;
-  if (name == "auto" || name == "rsx" || name == "superset") throw error{"a rule cannot choose " + name};
+  if (!tuning::may_choose(name)) throw error{"a rule cannot choose " + name};
   return text;
 }
 

@@ -1,10 +1,13 @@
 #include "collectives/run_case.hpp"
 
+#include <herald/harness/candidates.hpp>
+
 #include "harness/world.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 namespace herald::bench {
@@ -48,24 +51,22 @@ class rotation {
 };
 
 std::string verify(const workload& work, const contender& one, const request& job, rotation& buffers) {
+  std::string first_wrong;
   for (const int root : work.rooted ? std::set{0, job.ranks / 2, job.ranks - 1} : std::set{0}) {
     const site at = buffers.at(0, root);
     std::ranges::fill(at.out, std::byte{0xA5});
+    if (work.forget) work.forget();
     const trial call = [&] {
       if (one.before) one.before();
       const delivery got = one.call(at);
       if (one.after) one.after();
       return got;
     };
-    std::string wrong = work.check(call, root);
-    if (!wrong.empty()) {
-      wrong = fmt::format("rank {}{}: {}", job.rank, work.rooted ? fmt::format(" with root {}", root) : "",
-                          wrong);
-    }
-    wrong = harness::first_text(job.comm, wrong);
-    if (!wrong.empty()) return wrong;
+    const std::string wrong = work.check(call, root);
+    if (wrong.empty() || !first_wrong.empty()) continue;
+    first_wrong = work.rooted ? fmt::format("with root {}, {}", root, wrong) : wrong;
   }
-  return {};
+  return first_wrong;
 }
 
 harness::batch batch_of(const contender& one, const request& job, rotation& buffers,
@@ -104,7 +105,8 @@ harness::timing_plan plan_for(const workload& work, const request& job,
 
 std::string reason_to_skip(const workload& work, const request& job) {
   if (!work.skipped.empty()) return work.skipped;
-  const std::size_t needed = work.in_bytes + work.out_bytes + work.own_bytes;
+  const std::size_t pair = work.in_bytes + work.out_bytes;
+  const std::size_t needed = slots_for(job.cold_bytes, pair) * pair + work.own_bytes;
   if (!harness::on_any_rank(job.comm, needed > job.memory_bytes)) return {};
   return fmt::format("its buffers need more than the {} bytes that --memory allows a rank", job.memory_bytes);
 }
@@ -118,34 +120,28 @@ std::vector<harness::result> run_case(const workload& work, const request& job,
     return {{.algorithm = "all", .api = work.variant, .skipped = reason}};
   }
 
-  std::vector<contender> contenders;
-  std::vector<harness::result> results;
-  const auto enter = [&](const std::string& name, const contender& one, bool peer) {
-    contenders.push_back(one);
-    results.push_back({.algorithm = name, .api = work.variant, .peer = peer});
+  rotation buffers{work, job};
+  std::deque<contender> contenders;
+  std::vector<harness::candidate> candidates;
+  const auto enter = [&](const std::string& name, const contender& entered, bool peer) {
+    const contender& one = contenders.emplace_back(entered);
+    candidates.push_back({{.algorithm = name, .api = work.variant, .peer = peer},
+                          [&] { return verify(work, one, job, buffers); },
+                          batch_of(one, job, buffers, settings.barrier)});
   };
-  for (named_notifier& each : work.with_herald ? notifiers : notifiers.first(0)) {
+  const std::span<named_notifier> heralds = notifiers.first(work.with_herald ? notifiers.size() : 0);
+  for (named_notifier& each : heralds) {
     enter(each.name, {[&](const site& at) { return work.with_herald(each.instance, at); }}, false);
   }
   if (work.with_mpi) enter("MPI", {work.with_mpi}, true);
   if (work.floor.call) enter(floor_name, work.floor, false);
 
-  rotation buffers{work, job};
-  std::vector<harness::batch> batches;
-  for (std::size_t i = 0; i < contenders.size(); ++i) {
-    results[i].failure = verify(work, contenders[i], job, buffers);
-    if (work.with_herald && !results[i].peer) results[i].description = notifiers[i].instance.description();
-    if (results[i].ok()) batches.push_back(batch_of(contenders[i], job, buffers, settings.barrier));
-  }
-  if (settings.verify_only) return results;
-
-  const std::vector<harness::timing> times =
-      harness::measure(job.comm, batches, plan_for(work, job, settings));
-  auto time = times.begin();
+  const auto plan = settings.verify_only ? std::nullopt : std::optional{plan_for(work, job, settings)};
+  std::vector<harness::result> results =
+      harness::verify_and_time(job.comm, candidates, plan, job.name, settings.output.timeout_seconds);
+  for (std::size_t i = 0; i < heralds.size(); ++i) results[i].description = heralds[i].instance.description();
   for (harness::result& each : results) {
-    if (!each.ok()) continue;
-    each.time = *time++;
-    if (work.moved_bytes != 0)
+    if (each.time && work.moved_bytes != 0)
       each.megabytes_per_second = static_cast<double>(work.moved_bytes) / each.time->median_us;
   }
   return results;

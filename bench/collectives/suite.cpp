@@ -1,9 +1,12 @@
 // `herald collectives`: chooses the cases, runs them, and reports.
 
+#include <herald/harness/candidates.hpp>
 #include <herald/harness/ratios.hpp>
 #include "collectives/arithmetic.hpp"
 #include "collectives/run_case.hpp"
+#include "harness/text.hpp"
 #include "harness/world.hpp"
+#include "word_list.hpp"
 
 #include <fmt/format.h>
 
@@ -11,10 +14,6 @@
 
 namespace herald::bench {
 namespace {
-
-bool contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 void require_known(const char* what, const std::string& name, const std::vector<std::string>& known) {
   if (contains(known, name)) return;
@@ -63,6 +62,13 @@ std::vector<named_notifier> chosen_notifiers(MPI_Comm comm, const std::vector<st
   return notifiers;
 }
 
+std::string method_of(const collectives_settings& settings) {
+  word_list options;
+  if (settings.cold_bytes != 0) options.push_back(fmt::format("--cold {}", settings.cold_bytes));
+  if (settings.barrier != "none") options.push_back("--barrier " + settings.barrier);
+  return harness::joined(options, " ");
+}
+
 // What the final overview leaves out is printed at once: failures, skipped cases, and untimed verdicts.
 bool is_news(const harness::case_results& one) {
   return std::ranges::any_of(one.results, [](const harness::result& each) { return !each.time; });
@@ -76,9 +82,11 @@ int run(const collectives_settings& settings) {
   const std::vector<std::string> types = chosen_types(settings.types);
   const std::vector<std::size_t> sizes = chosen_sizes(settings);
   require_known("operation", settings.operation, operation_names());
-  std::vector<named_notifier> notifiers = chosen_notifiers(comm, settings.algorithms);
+  std::vector<named_notifier> notifiers;
+  harness::watched(comm, "the making of the notifiers", settings.output.timeout_seconds,
+                   [&] { notifiers = chosen_notifiers(comm, names_in(settings.algorithms)); });
 
-  recorder record{comm, "collectives", 0, settings.output};
+  recorder record{comm, "collectives", 0, settings.output, method_of(settings)};
   request job{.comm = comm,
               .rank = harness::rank_in(comm),
               .ranks = harness::size_of(comm),
@@ -92,7 +100,8 @@ int run(const collectives_settings& settings) {
            one.cases == benchmark::varies::never ? std::vector<std::size_t>{0} : sizes) {
         job.type = type;
         job.bytes = size;
-        record.progress(fmt::format("{}, {}", one.name, harness::size_text(size)));
+        job.name = fmt::format("{}, {}", one.name, harness::size_text(size));
+        record.progress(job.name);
         const harness::case_results& done =
             record.add({.pattern = one.name,
                         .bytes = size,

@@ -5,6 +5,7 @@
 
 #include "collectives/workload.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <numeric>
 
@@ -52,9 +53,14 @@ struct exchange {
 enum class sends { one_block, a_block_each };
 
 // `heard(sender, root)` says whether this rank gets a block from `sender`.
-workload varying(const request& job, sends kind, std::function<bool(int, int)> heard) {
+workload varying(const request& job, const std::shared_ptr<exchange>& kept, sends kind,
+                 std::function<bool(int, int)> heard) {
   workload made{.moved_bytes = job.ranks * job.bytes};
   made.in_bytes = kind == sends::one_block ? block_bytes(job, job.rank, 0) : offsets_of(job, job.rank).back();
+  made.forget = [kept] {
+    std::ranges::fill(kept->messages.values(), std::byte{0xA5});
+    std::ranges::fill(kept->received, std::byte{0xA5});
+  };
   made.check = [job, kind, heard = std::move(heard)](const trial& call, int root) {
     const int block = kind == sends::one_block ? 0 : job.rank;
     std::vector<piece> expected;
@@ -68,10 +74,11 @@ workload varying(const request& job, sends kind, std::function<bool(int, int)> h
 }
 
 workload scatterv_case(const request& job) {
-  workload made = varying(job, sends::a_block_each, [](int sender, int root) { return sender == root; });
+  const auto kept = std::make_shared<exchange>(job);
+  workload made =
+      varying(job, kept, sends::a_block_each, [](int sender, int root) { return sender == root; });
   made.rooted = true;
   made.own_bytes = 2 * job.bytes;
-  const auto kept = std::make_shared<exchange>(job);
   made.with_herald = [kept](notifier& n, const site& at) {
     scatterv(n, at.in, kept->offsets, at.root, kept->messages);
     return kept->messages.values();
@@ -88,10 +95,11 @@ workload scatterv_case(const request& job) {
 }
 
 workload gatherv_case(const request& job) {
-  workload made = varying(job, sends::one_block, [rank = job.rank](int, int root) { return rank == root; });
+  const auto kept = std::make_shared<exchange>(job);
+  workload made =
+      varying(job, kept, sends::one_block, [rank = job.rank](int, int root) { return rank == root; });
   made.rooted = true;
   made.own_bytes = made.moved_bytes;
-  const auto kept = std::make_shared<exchange>(job);
   made.with_herald = [kept](notifier& n, const site& at) {
     gatherv(n, at.in, at.root, kept->messages);
     return kept->messages.values();
@@ -108,9 +116,9 @@ workload gatherv_case(const request& job) {
 }
 
 workload allgatherv_case(const request& job) {
-  workload made = varying(job, sends::one_block, [](int, int) { return true; });
-  made.own_bytes = made.moved_bytes;
   const auto kept = std::make_shared<exchange>(job);
+  workload made = varying(job, kept, sends::one_block, [](int, int) { return true; });
+  made.own_bytes = made.moved_bytes;
   made.with_herald = [kept](notifier& n, const site& at) {
     allgatherv(n, at.in, kept->messages);
     return kept->messages.values();
@@ -127,9 +135,9 @@ workload allgatherv_case(const request& job) {
 }
 
 workload alltoallv_case(const request& job) {
-  workload made = varying(job, sends::a_block_each, [](int, int) { return true; });
-  made.own_bytes = made.moved_bytes;
   const auto kept = std::make_shared<exchange>(job);
+  workload made = varying(job, kept, sends::a_block_each, [](int, int) { return true; });
+  made.own_bytes = made.moved_bytes;
   made.with_herald = [kept](notifier& n, const site& at) {
     alltoallv(n, at.in, kept->offsets, kept->messages);
     return kept->messages.values();

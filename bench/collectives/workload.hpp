@@ -54,6 +54,7 @@ struct workload {
   std::size_t moved_bytes = 0;  ///< What bandwidth is reckoned from.
   bool rooted = false;
   std::function<void(int rank, std::span<std::byte> in)> fill = fill_input;
+  std::function<void()> forget;  ///< Spoils a result that the workload keeps outside `site::out`.
   /// Makes the call once, and says what is wrong on this rank, if anything.
   std::function<std::string(const trial& call, int root)> check;
 
@@ -72,6 +73,7 @@ struct request {
   std::size_t memory_bytes;
   std::string type;
   std::string operation;
+  std::string name;  ///< Of the case, for people.
 
   int count() const { return static_cast<int>(bytes); }
 };

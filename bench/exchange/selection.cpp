@@ -1,39 +1,23 @@
 #include "exchange/selection.hpp"
 
+#include <herald/harness/candidates.hpp>
+
 #include "files/halo.hpp"
 #include "harness/text.hpp"
 #include "peers/peers.hpp"
+#include "word_list.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace herald::bench {
 namespace {
 
 using harness::api;
 using harness::shell_word;
-using word_list = std::vector<std::string>;
 
 constexpr std::string_view interleaved = "interleaved";
-
-bool contains(const word_list& words, std::string_view word) { return std::ranges::count(words, word) != 0; }
-
-// Splits at commas, but keeps "nary:4,8,16" whole. Drops repeats.
-word_list names_in(const word_list& lists) {
-  word_list names;
-  for (const std::string& list : lists) {
-    for (std::size_t start = 0, end = 0; end <= list.size(); ++end) {
-      const bool ends = end == list.size() || (list[end] == ',' && std::isalpha(list[end + 1] & 0xff) != 0);
-      if (!ends) continue;
-      std::string name = list.substr(start, end - start);
-      if (!contains(names, name)) names.push_back(std::move(name));
-      start = end + 1;
-    }
-  }
-  return names;
-}
 
 bool has_default_patterns(const exchange_settings& settings) {
   return settings.patterns.empty() && settings.files.empty() && settings.replay.empty();
@@ -129,7 +113,7 @@ harness::plan select_plan(MPI_Comm comm, const exchange_settings& settings) {
   chosen.soak_seconds = settings.soak_seconds;
   chosen.delay_us = settings.delay_us;
   chosen.timing = settings.timing;
-  chosen.timeout_seconds = settings.timeout_seconds;
+  chosen.timeout_seconds = settings.output.timeout_seconds;
   chosen.save_directory = settings.save_directory;
   chosen.program = settings.program;
   // Each first call holds a communicator, and MPI has few.
@@ -141,6 +125,9 @@ std::vector<harness::herald_setup> select_setups(const exchange_settings& settin
   const algorithm tree = parse_algorithm(settings.widths.empty() ? "nary" : "nary:" + settings.widths);
   word_list names = names_in(settings.algorithms);
   if (names.empty()) names = settings.form == "one-shot" ? word_list{"auto"} : algorithm_names();
+  if (!settings.widths.empty() && !contains(names, "nary")) throw error{"--widths needs the algorithm nary"};
+  if (settings.timing && settings.form == to_string(harness::form::two_in_flight))
+    throw error{"the form two-in-flight makes two calls, so only check takes it"};
   std::vector<harness::herald_setup> setups;
   for (const std::string& name : names) {
     if (name != "none") setups.push_back(setup_for(name == "nary" ? tree : parse_algorithm(name), settings));
@@ -156,14 +143,16 @@ harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& se
   std::ranges::move(select_peers(settings), std::back_inserter(factories));
   if (factories.empty()) throw error{"there is nothing to run: choose an algorithm or a peer"};
   harness::contenders all;
-  for (const harness::contender_factory& make : factories) {
-    all.push_back(settings.first_call ? harness::first_calls(comm, make) : make(comm));
-  }
+  harness::watched(comm, "the making of the contenders", settings.output.timeout_seconds, [&] {
+    for (const harness::contender_factory& make : factories) {
+      all.push_back(settings.first_call ? harness::first_calls(comm, make) : make(comm));
+    }
+  });
   return all;
 }
 
 std::string interleaved_arguments(const exchange_settings& settings) {
-  if (settings.timing) return {};
+  if (settings.timing || settings.first_call) return {};
   if (!has_default_patterns(settings) && !contains(names_in(settings.patterns), interleaved)) return {};
   std::string arguments = fmt::format("--pattern {}", interleaved);
   const auto add = [&](const char* option, const std::string& value) {
@@ -175,7 +164,7 @@ std::string interleaved_arguments(const exchange_settings& settings) {
   add("--inline", settings.inline_bytes);
   add("--call", harness::joined(settings.calls, ","));
   for (const std::size_t bytes : settings.sizes) add("--size", std::to_string(bytes));
-  return settings.first_call ? arguments + " --first-call" : arguments;
+  return arguments;
 }
 
 }  // namespace herald::bench

@@ -36,7 +36,6 @@ struct exchange_settings {
   std::uint64_t rounds = 0;
   double soak_seconds = 0;
   int delay_us = 0;
-  double timeout_seconds = 60;
   std::string save_directory = ".";
   output_settings output;
 };

@@ -9,7 +9,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -35,11 +34,10 @@ constexpr std::array sizes{size_class{256, 64, 256}, size_class{8 << 10, 2 << 10
                            size_class{unbounded, 32 << 10, 64 << 10}};
 
 std::vector<tuning::rule> candidates(const density_class& density, const size_class& size) {
-  // A rule cannot name the first three, and the plain reference would only cost time.
-  constexpr std::array<std::string_view, 4> excluded{"auto", "rsx", "superset", "allgather"};
   std::vector<tuning::rule> rules;
   for (const std::string& name : algorithm_names()) {
-    if (std::ranges::count(excluded, name) != 0) continue;
+    if (!tuning::may_choose(name) || name == "allgather")
+      continue;  // The plain reference would only cost time.
     for (const std::size_t inline_bytes : {std::size_t{0}, size.inline_bytes}) {
       rules.push_back({density.most_receivers, size.most_bytes, name, inline_bytes});
     }
@@ -67,10 +65,13 @@ harness::case_results time_rules(MPI_Comm comm, std::span<const tuning::rule> ru
 int run(const tune_settings& settings) {
   MPI_Comm comm = MPI_COMM_WORLD;
   harness::on_root(comm, [&] { require_writable(settings.file); });
-  recorder record{comm, "tune", settings.seed, settings.output};
+  output_settings output = settings.output;
+  output.inputs = {settings.file};
+  recorder record{comm, "tune", settings.seed, output};
   harness::plan chosen = harness::compare_plan();
   chosen.seed = settings.seed;
   chosen.timing = settings.timing;
+  chosen.timeout_seconds = output.timeout_seconds;
   chosen.on_progress = [&](const std::string& text) { record.progress(text); };
 
   tuning measured{record.results().where.ranks, record.results().where.nodes};

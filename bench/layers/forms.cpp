@@ -35,6 +35,7 @@ void hold_forms(const contest& rules, const traffic& t, const char* name, Blocki
   Result result;
   const auto checked = [&](auto call) {
     return [&, call](std::size_t round, bool verify) {
+      if (verify) result = {};
       call(round);
       return !verify || t.was_delivered(round, result);
     };
@@ -43,8 +44,12 @@ void hold_forms(const contest& rules, const traffic& t, const char* name, Blocki
   c_caller c{comm};
   const auto checked_c = [&](auto call) {
     return [&, call](std::size_t round, bool verify) {
-      return call(round) == HERALD_OK && (!verify || t.was_delivered(round, {c.in.senders, c.in.count},
-                                                                     static_cast<value*>(c.in.values)));
+      if (verify) herald_inbox_free(&c.in);
+      if (call(round) != HERALD_OK) return false;
+      const bool has_values = !std::is_same_v<Result, std::vector<int>> && t.width > 0;
+      return (!has_values || c.in.values != nullptr) &&
+             (!verify ||
+              t.was_delivered(round, {c.in.senders, c.in.count}, static_cast<value*>(c.in.values)));
     };
   };
   const auto c_start_wait = [&](std::size_t round) {

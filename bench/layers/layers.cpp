@@ -1,10 +1,9 @@
 #include "layers/layers.hpp"
 
-#include <herald/harness/timing.hpp>
+#include <herald/harness/candidates.hpp>
 
-#include "harness/world.hpp"
+#include "harness/random.hpp"
 #include "layers/contest.hpp"
-#include "patterns/id_table.hpp"
 
 #include <fmt/core.h>
 
@@ -28,45 +27,28 @@ constexpr std::array<benchmark, 6> benchmarks{{{"route", route_contest},
                                                {"outbox", outbox_contest},
                                                {"request_reply", request_reply_contest}}};
 
-std::string failure_of(const contender& one, MPI_Comm comm) {
-  std::string failure;
-  for (std::size_t round = 0; round < rounds; ++round) {
-    if (one.call(round, true) || !failure.empty()) continue;
-    failure = fmt::format("rank {} got a wrong result in round {}", harness::rank_in(comm), round);
-  }
-  return harness::first_text(comm, failure);
-}
-
-std::vector<harness::result> verify_and_time(const std::vector<contender>& contenders, const char* api,
-                                             int repetitions, MPI_Comm comm) {
-  std::vector<harness::result> results;
-  std::vector<harness::batch> batches;
-  std::vector<std::size_t> timed;
-  for (const contender& one : contenders) {
-    results.push_back({.algorithm = one.name, .api = api, .peer = one.is_yardstick});
-    if (!one.call) {
-      results.back().skipped = "herald was built without it";
-      continue;
+harness::candidate candidate_for(const contender& one, const char* api) {
+  const auto verify = [&one] {
+    std::string failure;
+    for (std::size_t round = 0; round < rounds; ++round) {
+      if (!one.call(round, true) && failure.empty())
+        failure = fmt::format("a wrong result in round {}", round);
     }
-    results.back().failure = failure_of(one, comm);
-    if (!results.back().ok()) continue;
-    timed.push_back(results.size() - 1);
-    batches.push_back(harness::back_to_back(
-        [&one, calls = std::size_t{0}]() mutable { one.call(calls++ % rounds, false); }));
-  }
-
-  // Verifying was the warm-up.
-  const harness::timing_plan plan{
-      .repetitions = repetitions, .batch_seconds = 0.005, .least_calls = 1, .warmup_calls = 0};
-  const std::vector<harness::timing> timings = harness::measure(comm, batches, plan);
-  for (std::size_t i = 0; i < timed.size(); ++i) results[timed[i]].time = timings[i];
-  return results;
+    return failure;
+  };
+  return {
+      {.algorithm = one.name,
+       .api = api,
+       .peer = one.is_yardstick,
+       .skipped = one.call ? "" : "herald was built without it"},
+      verify,
+      harness::back_to_back([&one, calls = std::size_t{0}]() mutable { one.call(calls++ % rounds, false); })};
 }
 
 }  // namespace
 
 std::uint64_t layers::contest::draw(std::uint64_t rank, std::uint64_t round, std::uint64_t index) const {
-  return detail::hash_of(detail::hash_of(seed + (rank << 32) + round) + index);
+  return harness::random_stream{seed, rank, round, index}.next();
 }
 
 std::vector<std::string> layer_names() {
@@ -79,16 +61,22 @@ int run(const layers_settings& settings) {
   const notifier n{MPI_COMM_WORLD};
   recorder record{n.comm(), "layers", settings.seed, settings.output};
   std::vector<std::string> own_names;
+  // Verifying is the warm-up.
+  const harness::timing_plan plan{
+      .repetitions = settings.repetitions, .batch_seconds = 0.005, .least_calls = 1, .warmup_calls = 0};
 
   for (const benchmark& each : benchmarks) {
     if (std::ranges::count(settings.benchmarks, each.name) == 0) continue;
     for (const std::size_t items : settings.items) {
       const auto hold = [&](const std::string& pattern, const std::vector<contender>& contenders) {
         harness::case_results one{.pattern = fmt::format("{}, {} items a rank", pattern, items)};
-        one.results = verify_and_time(contenders, each.name, settings.repetitions, n.comm());
+        std::vector<harness::candidate> candidates;
         for (const contender& c : contenders) {
+          candidates.push_back(candidate_for(c, each.name));
           if (!c.is_yardstick && std::ranges::count(own_names, c.name) == 0) own_names.push_back(c.name);
         }
+        one.results = harness::verify_and_time(n.comm(), candidates, plan, one.pattern,
+                                               settings.output.timeout_seconds);
         record.print(harness::table(record.add(std::move(one))));
       };
       record.progress(fmt::format("{}, {} items a rank", each.name, items));

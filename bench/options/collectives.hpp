@@ -18,13 +18,14 @@ inline void add_collectives(CLI::App& app, command& chosen) {
   // MPI's own calls take an int as the count.
   const CLI::Range size_limits{std::size_t{1}, std::size_t{1} << 30};
   sub.add_option("benchmarks", settings.benchmarks, "Benchmarks by name, or collectives, floor or all");
-  sub.add_option("--algorithm,--algorithms", settings.algorithms,
-                 "What herald runs on, separated by spaces, or all");
-  sub.add_option("--type,--types", settings.types, "Element types of the reductions, or all")->delimiter(',');
+  add_list(sub, "--algorithm,--algorithms", settings.algorithms,
+           "What herald runs on, or all; by default auto");
+  add_list(sub, "--type,--types", settings.types,
+           "Element types of the reductions, or all; by default double")
+      ->delimiter(',');
   sub.add_option("--operation", settings.operation,
                  "sum, product, min, max, and, or, xor, logical-and or logical-or");
-  CLI::Option* list =
-      sub.add_option("--size,--sizes", settings.sizes, "Bytes in a block or vector, as a list");
+  CLI::Option* list = add_list(sub, "--size,--sizes", settings.sizes, "Bytes in a block or vector");
   list->delimiter(',')->transform(size_in_bytes())->check(size_limits);
   for (CLI::Option* bound : {sub.add_option("--min-size", settings.min_size, "The start of a range of sizes"),
                              sub.add_option("--max-size", settings.max_size, "The end of that range")}) {
@@ -48,8 +49,9 @@ inline void add_collectives(CLI::App& app, command& chosen) {
   sub.add_option("--memory", settings.memory_bytes, "Skip cases whose buffers take more on one rank")
       ->transform(size_in_bytes())
       ->check(size_limits);
-  sub.add_flag("--verify-only", settings.verify_only, "Time nothing");
+  CLI::Option* untimed = sub.add_flag("--verify-only", settings.verify_only, "Time nothing");
   add_output_options(sub, settings.output);
+  add_baseline_options(sub, settings.output)->excludes(untimed);
 }
 
 }  // namespace herald::bench

@@ -10,12 +10,6 @@
 
 namespace herald::bench {
 
-// An option that may be repeated, and that leaves the words after its value to the list of files.
-template <class T>
-CLI::Option* add_list(CLI::App& group, const char* names, std::vector<T>& values, const std::string& help) {
-  return group.add_option(names, values, help)->allow_extra_args(false)->default_str("")->type_name("LIST");
-}
-
 inline CLI::Validator size_or_default() {
   return {[](std::string& text) -> std::string {
             if (text == "default") return {};
@@ -45,7 +39,8 @@ inline void add_case_options(CLI::App& sub, exchange_settings& settings) {
   CLI::App& group = *sub.add_option_group("Cases");
   add_list(group, "--pattern,--patterns", settings.patterns, harness::joined(harness::pattern_names()));
   add_list(group, "--call,--calls", settings.calls, "notify, payload, payloadv");
-  add_list(group, "--size,--sizes", settings.sizes, "Of a message, from 1 to 64MiB")
+  add_list(group, "--size,--sizes", settings.sizes,
+           "Of a message, from 1 to 64MiB; files and classic have their own")
       ->delimiter(',')
       ->transform(size_in_bytes())
       ->check(CLI::Range(std::size_t{1}, harness::largest_size).description(""));
@@ -66,7 +61,8 @@ inline void add_contender_options(CLI::App& sub, exchange_settings& settings) {
                   "The most bytes that ride on the discovery, or 'default'")
       ->type_name("SIZE")
       ->transform(size_or_default());
-  group.add_option("--form", settings.form, "reusing, returning, one-shot, start-wait or two-in-flight");
+  group.add_option("--form", settings.form,
+                   "reusing, returning, one-shot, start-wait or, in check, two-in-flight");
   group.add_flag("--first-call", settings.first_call, "Make each call the first on a new communicator");
   group.add_flag("--peers", settings.all_peers, "Add plain MPI, and PETSc and libsc if they are built in");
   add_list(group, "--peer", settings.peers, "Add only these peers, such as mpi-nbx");
@@ -81,12 +77,7 @@ inline exchange_settings& add_exchange_options(CLI::App& sub, command& chosen, c
   settings.delay_us = defaults.delay_us;
   add_case_options(sub, settings);
   add_contender_options(sub, settings);
-  CLI::App& group = *sub.add_option_group("Failures");
-  group
-      .add_option("--timeout", settings.timeout_seconds,
-                  "Seconds without progress that mean a hang; 0: never")
-      ->check(CLI::NonNegativeNumber.description(""));
-  group.add_option("--save", settings.save_directory, "Where shrunk failing cases go")
+  sub.add_option("--save", settings.save_directory, "Where shrunk failing cases go")
       ->type_name("DIRECTORY")
       ->check(CLI::ExistingDirectory.description(""));
   add_output_options(sub, settings.output);
@@ -111,7 +102,9 @@ Examples:
 
 inline void add_compare(CLI::App& app, command& chosen, const char* program) {
   CLI::App& sub = *app.add_subcommand("compare", "Check the algorithms, then time them");
-  add_timing_options(sub, *add_exchange_options(sub, chosen, program, harness::compare_plan()).timing);
+  exchange_settings& settings = add_exchange_options(sub, chosen, program, harness::compare_plan());
+  add_timing_options(sub, *settings.timing);
+  add_baseline_options(sub, settings.output);
   sub.footer(R"(Examples:
   mpirun -n 8 herald compare --peers
   mpirun -n 8 herald compare --peers matrix.mtx --json result.json

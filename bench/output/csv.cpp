@@ -1,3 +1,4 @@
+#include "output/escape.hpp"
 #include "output/formats.hpp"
 
 #include <fmt/core.h>
@@ -26,11 +27,11 @@ std::string to_csv(const run_results& run) {
   std::string text =
       "pattern,bytes,messages,items,api,algorithm,peer,ok,median_us,min_us,mean_us,max_us,spread,"
       "rank_min_us,rank_mean_us,rank_max_us,speedup,megabytes_per_second,mpi_messages,mpi_bytes,"
-      "description,failure,skipped,ranks,nodes,oversubscribed,label,seed,mpi_version,herald_version\n";
+      "description,failure,skipped,ranks,nodes,oversubscribed,label,seed,method,mpi_version,herald_version\n";
   const harness::machine& where = run.where;
-  const std::string setting =
-      fmt::format("{},{},{},{},{},{},{}", where.ranks, where.nodes, where.oversubscribed, cell(where.label),
-                  run.seed, cell(where.mpi_version), cell(where.herald_version));
+  const std::string setting = fmt::format("{},{},{},{},{},{},{},{}", where.ranks, where.nodes,
+                                          where.oversubscribed, cell(where.label), run.seed, cell(run.method),
+                                          cell(where.mpi_version), cell(where.herald_version));
   for (const harness::case_results& one : run.cases) {
     for (const harness::result& each : one.results) {
       const std::string counted =

@@ -18,8 +18,6 @@ using json = nlohmann::ordered_json;
 constexpr int format_version = 1;
 constexpr int deepest_nesting = 32;
 
-std::string dump(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
-
 json result_json(const harness::case_results& one, const harness::result& each) {
   json out;
   out["algorithm"] = each.algorithm;
@@ -97,7 +95,8 @@ harness::result result_from(const json& in) {
 
 harness::case_results case_from(const json& in) {
   const auto count = [&](const char* key) { return in.value(key, std::uint64_t{0}); };
-  harness::case_results one{in.at("pattern"), count("bytes"), count("messages"), count("items")};
+  harness::case_results one{in.at("pattern"), count("bytes"), count("messages"), count("items"),
+                            in.value("fixed_shape", false)};
   for (const json& each : list_at(in, "results")) one.results.push_back(result_from(each));
   if (!in.contains("matrix")) return one;
   const json& matrix = in.at("matrix");
@@ -114,7 +113,8 @@ run_results run_from(const json& in) {
   run_results run{in.value("command", ""),
                   {in.value("herald_version", ""), in.value("mpi_version", ""), in.at("ranks"),
                    in.value("nodes", 1), in.value("oversubscribed", false), in.value("label", "")},
-                  in.value("seed", std::uint64_t{0})};
+                  in.value("seed", std::uint64_t{0}),
+                  in.value("method", "")};
   if (run.where.ranks < 1) throw error{"it has no ranks"};
   for (const json& one : list_at(in, "cases")) run.cases.push_back(case_from(one));
   return run;
@@ -133,10 +133,11 @@ std::string to_json(const run_results& run) {
   out["oversubscribed"] = run.where.oversubscribed;
   out["label"] = run.where.label;
   out["seed"] = run.seed;
+  out["method"] = run.method;
   out["ok"] = all_ok(run.cases);
   out["cases"] = json::array();
   for (const harness::case_results& one : run.cases) out["cases"].push_back(case_json(one));
-  return dump(out) + '\n';
+  return out.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
 }
 
 run_results read_results(const std::string& path, std::string_view role) {
@@ -156,18 +157,5 @@ run_results read_results(const std::string& path, std::string_view role) {
     throw unreadable(cause.what());
   }
 }
-
-baseline read_baseline(const std::string& path) {
-  const run_results run = read_results(path, "baseline");
-  baseline earlier{run.where.ranks};
-  for (const harness::case_results& one : run.cases) {
-    for (const harness::result& each : one.results) {
-      if (each.time) earlier.median_us[baseline::key(one, each)] = each.time->median_us;
-    }
-  }
-  return earlier;
-}
-
-std::string valid_utf8(const std::string& text) { return json::parse(dump(text)); }
 
 }  // namespace herald::bench

@@ -1,23 +1,10 @@
 #include <herald/harness/ratios.hpp>
+#include "output/escape.hpp"
 #include "output/formats.hpp"
 
 #include <fmt/core.h>
 
 namespace herald::bench {
-
-std::string markup_text(const std::string& text) {
-  std::string escaped;
-  for (const char letter : valid_utf8(text)) {
-    if (std::string_view{"<>&\"\n\r\t"}.find(letter) != std::string_view::npos) {
-      escaped += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      // XML has no way to write the other control characters.
-      escaped += static_cast<unsigned char>(letter) < ' ' ? '?' : letter;
-    }
-  }
-  return escaped;
-}
-
 namespace {
 
 std::string attribute(const std::string& text) { return '"' + markup_text(text) + '"'; }
@@ -30,7 +17,8 @@ std::string properties(const run_results& run) {
   return "    <properties>\n" + property("herald_version", where.herald_version) +
          property("mpi_version", where.mpi_version) + property("ranks", where.ranks) +
          property("nodes", where.nodes) + property("oversubscribed", where.oversubscribed) +
-         property("label", where.label) + property("seed", run.seed) + "    </properties>\n";
+         property("label", where.label) + property("seed", run.seed) + property("method", run.method) +
+         "    </properties>\n";
 }
 
 std::string test_case(const harness::case_results& one, const harness::result& each) {
@@ -48,22 +36,15 @@ std::string test_case(const harness::case_results& one, const harness::result& e
 
 std::string to_junit(const run_results& run) {
   std::string cases;
-  int tests = 0;
-  int failures = 0;
-  int skipped = 0;
   for (const harness::case_results& one : run.cases) {
-    for (const harness::result& each : one.results) {
-      cases += test_case(one, each);
-      ++tests;
-      failures += each.ok() ? 0 : 1;
-      skipped += each.skipped.empty() ? 0 : 1;
-    }
+    for (const harness::result& each : one.results) cases += test_case(one, each);
   }
+  const auto [ran, failed, skipped] = run.count();
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name={} tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}{}"
       "  </testsuite>\n</testsuites>\n",
-      attribute("herald " + run.command), tests, failures, skipped, properties(run), cases);
+      attribute("herald " + run.command), ran + skipped, failed, skipped, properties(run), cases);
 }
 
 }  // namespace herald::bench

@@ -16,44 +16,35 @@ namespace {
 
 std::string verdict(const run_results& run) {
   std::string failures;
-  int ran = 0;
-  int failed = 0;
   for (const harness::case_results& one : run.cases) {
     for (const harness::result& each : one.results) {
-      ran += each.skipped.empty() ? 1 : 0;
-      if (each.ok()) continue;
-      ++failed;
-      failures += fmt::format("FAILED {} on {}\n", each.algorithm, case_name(one, each.api));
+      if (!each.ok()) failures += fmt::format("FAILED {} on {}\n", each.algorithm, case_name(one, each.api));
     }
   }
+  const auto [ran, failed, skipped] = run.count();
   if (failed == 0) return fmt::format("ok: all {} results are right\n", ran);
   return failures + fmt::format("{} of {} results failed\n", failed, ran);
 }
 
 }  // namespace
 
-std::string baseline::key(const harness::case_results& one, const harness::result& each) {
-  return fmt::format("{} on {}", each.algorithm, case_name(one, each.api));
-}
-
-recorder::recorder(MPI_Comm comm, std::string command, std::uint64_t seed, output_settings settings)
+recorder::recorder(MPI_Comm comm, std::string command, std::uint64_t seed, output_settings settings,
+                   std::string method)
     : comm_{comm},
       is_root_{harness::rank_in(comm) == 0},
       settings_{std::move(settings)},
-      run_{std::move(command), harness::describe_machine(comm), seed} {
+      run_{std::move(command), harness::describe_machine(comm), seed, std::move(method)} {
   harness::on_root(comm_, [&] {
     std::vector<std::string> taken = settings_.inputs;
-    for (const std::string& path : {settings_.json, settings_.csv, settings_.junit}) {
-      if (path.empty()) continue;
-      require_writable(path, taken);
+    const auto claim = [&](const std::string& path) {
+      if (!path.empty()) require_writable(path, taken);
       taken.push_back(path);
-    }
-    if (settings_.baseline.empty()) return;
-    baseline_ = read_baseline(settings_.baseline);
-    if (baseline_.ranks != run_.where.ranks) {
-      throw error{fmt::format("the baseline {} was measured on {} ranks, and this run has {}",
-                              settings_.baseline, baseline_.ranks, run_.where.ranks)};
-    }
+    };
+    claim(settings_.json);  // It alone may replace the baseline, as the next one.
+    taken.push_back(settings_.baseline);
+    claim(settings_.csv);
+    claim(settings_.junit);
+    if (!settings_.baseline.empty()) baseline_.emplace(settings_.baseline, settings_.margin_percent, run_);
   });
   print(fmt::format("{}, seed {}\n\n", to_string(run_.where), seed));
 }
@@ -70,22 +61,15 @@ void recorder::progress(const std::string& text) const {
 }
 
 const harness::case_results& recorder::add(harness::case_results one) {
-  for (harness::result& each : one.results) {
-    const auto earlier = baseline_.median_us.find(baseline::key(one, each));
-    if (each.peer || !each.time || earlier == baseline_.median_us.end()) continue;
-    ++compared_;
-    if (each.ok() && each.time->median_us > earlier->second * (1 + settings_.margin_percent / 100)) {
-      each.failure = fmt::format("took {:.3f} us, more than {:g}% above the baseline's {:.3f} us",
-                                 each.time->median_us, settings_.margin_percent, earlier->second);
-    }
-  }
+  if (baseline_) baseline_->judge(one);
   return run_.cases.emplace_back(std::move(one));
 }
 
 int recorder::finish() const {
+  if (run_.count().ran == 0) throw error{"nothing was checked: no contender could run these cases"};
   const bool failed = harness::on_any_rank(comm_, !all_ok(run_.cases));
   harness::on_root(comm_, [&] {
-    const bool baseline_unused = !settings_.baseline.empty() && compared_ == 0;
+    const bool baseline_unused = baseline_ && !baseline_->has_judged();
     const auto write = [&](const std::string& path, std::string (*format)(const run_results&)) {
       if (path.empty()) return;
       const std::string copy = failed || baseline_unused ? keep_copy(path) : "";

@@ -1,19 +1,18 @@
 #pragma once
 
-#include <herald/harness/results.hpp>
-
+#include "exit_status.hpp"
+#include "output/baseline.hpp"
 #include "output/progress_line.hpp"
+#include "output/run_results.hpp"
 
 #include <mpi.h>
 
 #include <cstdint>
-#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace herald::bench {
-
-enum exit_status { success = 0, mismatch = 1, bad_input = 2 };
 
 struct output_settings {
   std::string json;
@@ -21,23 +20,8 @@ struct output_settings {
   std::string junit;
   std::string baseline;
   double margin_percent = 25;
+  double timeout_seconds = 60;
   std::vector<std::string> inputs;  ///< Files that no result may replace.
-};
-
-/// Everything that a result file holds.
-struct run_results {
-  std::string command;
-  harness::machine where;
-  std::uint64_t seed = 0;
-  std::vector<harness::case_results> cases;
-};
-
-/// Median times of an earlier run.
-struct baseline {
-  int ranks = 0;
-  std::map<std::string, double> median_us;  ///< By `key`.
-
-  static std::string key(const harness::case_results& one, const harness::result& each);
 };
 
 /// Collects a subcommand's cases, and publishes them. Only rank 0 prints and writes.
@@ -45,7 +29,8 @@ class recorder {
  public:
   /// Collective. Prints the heading. Throws `herald::error` on every rank for a file that cannot be written
   /// or a baseline that cannot be read, before any time is spent on the run.
-  recorder(MPI_Comm comm, std::string command, std::uint64_t seed, output_settings settings);
+  recorder(MPI_Comm comm, std::string command, std::uint64_t seed, output_settings settings,
+           std::string method = {});
 
   void print(const std::string& text) const;
 
@@ -57,7 +42,7 @@ class recorder {
 
   const run_results& results() const { return run_; }
 
-  /// Collective. Writes the files, lists the failures, and returns the exit status.
+  /// Collective. Writes the files, lists the failures, and returns the exit status. Throws if nothing ran.
   int finish() const;
 
  private:
@@ -65,8 +50,7 @@ class recorder {
   bool is_root_;
   output_settings settings_;
   run_results run_;
-  baseline baseline_;
-  int compared_ = 0;
+  std::optional<baseline> baseline_;  // On rank 0.
   mutable progress_line terminal_;
 };
 

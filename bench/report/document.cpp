@@ -2,7 +2,7 @@
 
 #include <herald/error.hpp>
 
-#include "output/formats.hpp"
+#include "output/escape.hpp"
 
 #include <fmt/core.h>
 #include <spawn.h>

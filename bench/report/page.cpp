@@ -1,7 +1,7 @@
 #include "report/page.hpp"
 
 #include <herald/harness/ratios.hpp>
-#include "output/formats.hpp"
+#include "output/escape.hpp"
 #include "report/charts.hpp"
 #include "report/page_head.hpp"
 
@@ -14,10 +14,14 @@
 namespace herald::bench::report {
 namespace {
 
+std::string with_method(const std::string& name, const named_run& run) {
+  return run.method.empty() ? name : name + ", " + run.method;
+}
+
 std::string run_name(const named_run& run) {
   std::string name = fmt::format("{}: {} rank{}", run.file, run.where.ranks, run.where.ranks == 1 ? "" : "s");
   if (run.where.nodes > 1) name += fmt::format(" on {} nodes", run.where.nodes);
-  return run.where.label.empty() ? name : name + ", " + run.where.label;
+  return with_method(run.where.label.empty() ? name : name + ", " + run.where.label, run);
 }
 
 // What `group_by` can group by.
@@ -28,7 +32,7 @@ std::string by_machine(const sample& each) {
   const harness::machine& where = each.run->where;
   const bool is_real = where.label != "virtual cluster" && where.label != "simulated";
   const std::string kind = !is_real ? where.label : where.nodes == 1 ? "one node" : "several nodes";
-  return where.mpi_version.empty() ? kind : kind + ", " + where.mpi_version;
+  return with_method(where.mpi_version.empty() ? kind : kind + ", " + where.mpi_version, *each.run);
 }
 
 bool varies(const group& data, x_axis axis) {
@@ -91,12 +95,7 @@ class page_writer {
         "Seed"
         "<th>Results<th>auto against the fastest peer\n");
     for (const named_run& run : runs_) {
-      std::size_t ran = 0;
-      std::size_t failed = 0;
-      for (const harness::case_results& one : run.cases) {
-        ran += std::ranges::count(one.results, "", &harness::result::skipped);
-        failed += std::ranges::count(one.results, false, &harness::result::ok);
-      }
+      const auto [ran, failed, skipped] = run.count();
       harness::ratios of_default;
       for (const sample& each : timed_.samples) {
         if (each.run != &run || !each.speedup || !timed_.contenders[each.contender].is_default()) continue;
@@ -105,9 +104,9 @@ class page_writer {
       const harness::machine& where = run.where;
       page_.add(fmt::format(
           "<tr><td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td class=\"{}\">{}<td>{}\n",
-          markup_text(run.file), markup_text(run.command), where.ranks, where.nodes, markup_text(where.label),
-          markup_text(where.mpi_version), markup_text(where.herald_version), run.seed,
-          failed == 0 ? "ok" : "failed",
+          markup_text(run.file), markup_text(run.command + ' ' + run.method), where.ranks, where.nodes,
+          markup_text(where.label), markup_text(where.mpi_version), markup_text(where.herald_version),
+          run.seed, failed == 0 ? "ok" : "failed",
           failed == 0 ? fmt::format("{} right", ran) : fmt::format("{} of {} failed", failed, ran),
           of_default.empty() ? "" : markup_text(of_default.summary())));
     }

@@ -2,6 +2,7 @@
 
 #include <herald/error.hpp>
 
+#include "exit_status.hpp"
 #include "output/formats.hpp"
 #include "output/replace_file.hpp"
 #include "report/page.hpp"

@@ -2,7 +2,7 @@
 
 // The results of all runs, regrouped as the charts need them.
 
-#include "output/recorder.hpp"
+#include "output/run_results.hpp"
 
 #include <functional>
 #include <optional>

@@ -1,12 +1,12 @@
 #include "sections/sections.hpp"
 
+#include <herald/harness/candidates.hpp>
 #include <herald/sections.hpp>
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <numeric>
-
-#include "harness/world.hpp"
 
 namespace herald::bench {
 namespace {
@@ -64,14 +64,12 @@ class packing {
       std::copy_n(&buffer_[first], count_, &output_[first]);
   }
 
-  /// Why `method` is wrong, or nothing. Collective.
+  /// Why `method` is wrong, or nothing.
   std::string failure(void (packing::*method)(const workload&), workload work) {
     std::ranges::fill(output_, 0);
     work.read_back = true;
     (this->*method)(work);
-    return harness::on_any_rank(MPI_COMM_WORLD, !std::ranges::equal(output_, input_))
-               ? "the values read differ from those written"
-               : "";
+    return std::ranges::equal(output_, input_) ? "" : "the values read differ from those written";
   }
 
  private:
@@ -98,24 +96,22 @@ class packing {
   section_writer writer_;
 };
 
-harness::case_results time_size(std::size_t bytes) {
+harness::case_results time_size(std::size_t bytes, double timeout_seconds) {
   const std::size_t count = std::max<std::size_t>(1, bytes / sizeof(double));
   harness::case_results one{"sections", count * sizeof(double), receivers, all_sections * count};
   packing data{count};
   for (const workload& work : workloads) {
-    const std::array contenders{harness::back_to_back([&] { data.typed(work); }),
-                                harness::back_to_back([&] { data.plain(work); })};
-    const std::vector<harness::timing> times =
-        harness::measure(MPI_COMM_WORLD, contenders, {.repetitions = 21});
-    one.results.push_back({.algorithm = "sections",
-                           .api = work.api,
-                           .failure = data.failure(&packing::typed, work),
-                           .time = times[0]});
-    one.results.push_back({.algorithm = "plain-copy",
-                           .api = work.api,
-                           .peer = true,
-                           .failure = data.failure(&packing::plain, work),
-                           .time = times[1]});
+    const std::array<harness::candidate, 2> candidates{
+        {{{.algorithm = "sections", .api = work.api},
+          [&] { return data.failure(&packing::typed, work); },
+          harness::back_to_back([&] { data.typed(work); })},
+         {{.algorithm = "plain-copy", .api = work.api, .peer = true},
+          [&] { return data.failure(&packing::plain, work); },
+          harness::back_to_back([&] { data.plain(work); })}}};
+    std::ranges::move(
+        harness::verify_and_time(MPI_COMM_WORLD, candidates, harness::timing_plan{.repetitions = 21},
+                                 work.api, timeout_seconds),
+        std::back_inserter(one.results));
   }
   return one;
 }
@@ -124,7 +120,8 @@ harness::case_results time_size(std::size_t bytes) {
 
 int run(const sections_settings& settings) {
   recorder record{MPI_COMM_WORLD, "sections", 0, settings.output};
-  for (const std::size_t bytes : settings.sizes) record.add(time_size(bytes));
+  for (const std::size_t bytes : settings.sizes)
+    record.add(time_size(bytes, settings.output.timeout_seconds));
   record.print(harness::overview(record.results().cases, "sections"));
   return record.finish();
 }

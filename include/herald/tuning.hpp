@@ -15,10 +15,15 @@ struct tuning {
   struct rule {
     std::size_t receivers = 0;  ///< Covers calls in which no rank has more distinct receivers,
     std::size_t bytes = 0;      ///< and sends none of them more than this.
-    std::string algorithm;      ///< Not "auto", "rsx" or "superset".
+    std::string algorithm;      ///< One that `may_choose` allows.
     std::size_t inline_bytes = 0;
     bool operator==(const rule&) const = default;
   };
+
+  /// The others need a callback, a blocking set-up, or these very rules.
+  static bool may_choose(std::string_view name) {
+    return name != "superset" && name != "rsx" && name != "auto";
+  }
 
   int ranks = 0;  ///< The rules apply to communicators of this many ranks,
   int nodes = 0;  ///< on this many nodes.

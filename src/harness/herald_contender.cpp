@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 
 namespace herald::harness {
 namespace {
@@ -27,7 +28,7 @@ void run_two_in_flight(const Start& start, Result& out) {
            std::ranges::equal(out.offsets(), second.offsets()) &&
            std::ranges::equal(out.values(), second.values());
   }
-  if (!same) throw error{"two calls in flight with the same input gave different results"};
+  if (!same) throw std::runtime_error{"two calls in flight with the same input gave different results"};
 }
 
 // The form is a template argument to keep a second switch out of the timed loop.

@@ -1,6 +1,7 @@
 fmt_dep = dependency('fmt', include_type: 'system')
 
 harness_lib = library('herald-harness',
+  'candidates.cpp',
   'contenders.cpp',
   'herald_contender.cpp',
   'interleave.cpp',

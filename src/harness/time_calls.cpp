@@ -38,8 +38,11 @@ void compute_for(double seconds) {
 
 class timed_loop {
  public:
-  timed_loop(const workload& work, response& out, double late_seconds)
-      : out_{out}, late_seconds_{late_seconds} {
+  timed_loop(const workload& work, referee& judge, double late_seconds, bool is_late)
+      : out_{judge.result()},
+        guard_{judge.guard()},
+        late_seconds_{is_late ? late_seconds : 0},
+        cycle_lateness_{late_seconds * static_cast<double>(work.rounds.size())} {
     std::size_t most_bytes = 0;
     for (const round& one : work.rounds) most_bytes = std::max(most_bytes, one.sent.values.size());
     values_.resize(most_bytes);
@@ -52,6 +55,7 @@ class timed_loop {
   /// Returns the seconds that the calls took. Each miscounted call adds to `miscounts`.
   double run(contender& player, std::size_t calls, std::size_t& miscounts) {
     // Ranks leave a barrier unevenly and with cold caches: one untimed call lets them fall into step.
+    guard_.enter_timed_calls(cycle_lateness_);
     player.expect(calls + 1);
     player.exchange(steps_.back().in, out_);
 
@@ -69,9 +73,12 @@ class timed_loop {
       for (const int sender : senders) sum += sender;
       if (has_payload) sum += sum_of(out_.messages.values());
       wrong += senders.size() != next->arrivals ? 1 : 0;
-      if (++next == steps_.data() + steps_.size()) next = steps_.data();
+      if (++next != steps_.data() + steps_.size()) continue;
+      next = steps_.data();
+      guard_.enter_timed_calls(cycle_lateness_);
     }
     const double seconds = MPI_Wtime() - start;
+    guard_.leave_calls();
     sink_ = sum;
     miscounts += wrong;
     return seconds;
@@ -84,7 +91,9 @@ class timed_loop {
   };
 
   response& out_;
+  watchdog& guard_;
   double late_seconds_;
+  double cycle_lateness_;
   std::vector<std::byte> values_;
   std::vector<step> steps_;
   volatile std::uint64_t sink_ = 0;  // Keeps the reads from being optimised away.
@@ -105,7 +114,7 @@ void time_calls(referee& judge, std::span<const entrant> entrants, const workloa
   // Whole cycles, so that batches of any length meet the same mix of rounds.
   plan.least_calls = work.rounds.size();
   const bool is_last = rank_in(judge.comm()) == size_of(judge.comm()) - 1;
-  timed_loop loop{work, judge.result(), is_last ? plan.late_us * 1e-6 : 0};
+  timed_loop loop{work, judge, plan.late_us * 1e-6, is_last};
   std::vector<std::size_t> miscounts(entrants.size());
   std::vector<std::optional<counters>> before;
   std::vector<batch> batches;
@@ -114,10 +123,7 @@ void time_calls(referee& judge, std::span<const entrant> entrants, const workloa
     batches.emplace_back([&, i](std::size_t calls) {
       contender& player = *entrants[i].player;
       announce(player);
-      judge.guard().enter_timed_calls();
-      const double seconds = loop.run(player, calls, miscounts[i]);
-      judge.guard().leave_calls();
-      return seconds;
+      return loop.run(player, calls, miscounts[i]);
     });
   }
 

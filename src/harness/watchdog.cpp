@@ -47,7 +47,8 @@ void watchdog::watch() {
   std::unique_lock lock{mutex_};
   std::uint64_t seen = 0;
   // Counting intervals, not clock time, spares a job that was suspended.
-  for (double idle_seconds = 0; idle_seconds < timeout_seconds_;) {
+  for (double idle_seconds = 0;
+       idle_seconds < timeout_seconds_ + extra_seconds_.load(std::memory_order_relaxed);) {
     if (wake_.wait_for(lock, interval, [this] { return done_; })) return;
     const std::uint64_t moves = moves_.load(std::memory_order_relaxed);
     idle_seconds = moves == seen ? idle_seconds + interval.count() : 0;

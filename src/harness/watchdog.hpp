@@ -22,17 +22,20 @@ class watchdog {
   void begin(std::string activity, std::string advice = {});
 
   void enter_round(std::uint64_t round) { move_to(static_cast<std::int64_t>(round)); }
-  void enter_timed_calls() { move_to(timed_calls); }
+  /// `extra_seconds` lengthen the time-out until the next move.
+  void enter_timed_calls(double extra_seconds = 0) { move_to(timed_calls, extra_seconds); }
   void leave_calls() { move_to(no_call); }
 
  private:
   static constexpr std::int64_t no_call = -1;
   static constexpr std::int64_t timed_calls = -2;
 
-  // Relaxed: the watcher only needs to see a change some time within the time-out.
-  void move_to(std::int64_t place) {
+  // Relaxed: the watcher only needs to see a change some time within the time-out. Only this thread writes,
+  // so a timed loop pays for no locked instruction.
+  void move_to(std::int64_t place, double extra_seconds = 0) {
     place_.store(place, std::memory_order_relaxed);
-    moves_.fetch_add(1, std::memory_order_relaxed);
+    extra_seconds_.store(extra_seconds, std::memory_order_relaxed);
+    moves_.store(moves_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 
   void watch();
@@ -41,6 +44,7 @@ class watchdog {
   int rank_;
   double timeout_seconds_;
   std::atomic<std::int64_t> place_ = no_call;
+  std::atomic<double> extra_seconds_ = 0;
   std::atomic<std::uint64_t> moves_ = 0;
   std::mutex mutex_;  // Guards the next three.
   std::string activity_ = "the set-up";

@@ -57,9 +57,9 @@ configure() {
       options+=(-Dmpi=smpi -Ddefault_library=static -Dcpp_link_args=-s) # each rank loads a copy, so strip it
       ;;
   esac
-  # Benchmarks and tests share a build, so setting it up needs the packages of both.
-  need "${program_packages[@]}" "${packages[@]}" cmake git iproute2 gnuplot-nox
-  want "${optional[@]}" doctest-dev # without which Meson fetches its wrap
+  need "${program_packages[@]}" "${packages[@]}"
+  # Meson finds Debian's doctest through CMake, and otherwise fetches its wrap.
+  want "${optional[@]}" doctest-dev cmake iproute2 gnuplot-nox
 
   # Options are applied, and new packages found, only by configuring again.
   if [[ -f $build/build.ninja ]]; then

@@ -12,8 +12,6 @@ has_package() {
     ninja-build) has_command ninja ;;
     iproute2) PATH+=:/usr/sbin:/sbin has_command ip ;;
     gnuplot-nox) has_command gnuplot ;;
-    xz-utils) has_command xz ;;
-    libxml2-utils) has_command xmllint ;;
     openmpi-bin) has_command ompi_info ;;
     mpich) has_command mpichversion ;;
     libopenmpi-dev) has_module ompi-c ;;

@@ -22,6 +22,7 @@ check() {
 
 # prepare NAME [MESON OPTIONS]: builds a configuration with its tests.
 prepare() {
+  need cmake git # for the tests of installing
   configure "$@" && ninja -C "$build"
 }
 
