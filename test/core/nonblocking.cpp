@@ -129,9 +129,8 @@ TEST_CASE("a dropped handle still serves the other ranks, and then lets go of it
 }
 
 TEST_CASE("a handle dropped by an exception waits for nobody, and lets go of its input") {
-  const auto unwind = [](herald::notifier& n, int thrower) {
-    const traffic calls{.seed = 4, .most_messages = 9, .lengths = {1, 9000}, .comm = n.comm()};
-    mail sent = calls.own();
+  const auto unwind = [](herald::notifier& n, int thrower, const pattern& calls) {
+    mail sent = compose<std::uint32_t>(calls, rank(), 0);
     if (rank() == thrower) {
       const auto throw_with_two_in_flight = [&] {
         const auto running = start(n, sent);
@@ -142,10 +141,14 @@ TEST_CASE("a handle dropped by an exception waits for nobody, and lets go of its
       std::ranges::fill(sent.values, 0);
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    for (int call = 0; call < 2 && rank() != thrower; ++call) CHECK(calls.delivered(start(n, sent).wait()));
+    for (int call = 0; call < 2 && rank() != thrower; ++call)
+      CHECK(is_right(start(n, sent).wait(), n.comm(), calls, 0));
     check_round(n, {1});
   };
-  under_every_algorithm([&](herald::notifier& n) { unwind(n, 0); });
+  under_every_algorithm([&](herald::notifier& n) {
+    unwind(n, 0, traffic{.seed = 4, .most_messages = 9, .lengths = {1, 9000}});
+    unwind(n, 0, ring(ranks(), 100));
+  });
 
   // Across nodes a call waits in several stages, and gateways in other ones than the rest.
   const variable nodes{"HERALD_PRETEND_NODES", "a,a,b"};
@@ -154,7 +157,7 @@ TEST_CASE("a handle dropped by an exception waits for nobody, and lets go of its
     const fresh_comm comm;
     herald::notifier n{comm, herald::algo::node{}};
     check_round(n, {1});
-    for (int thrower = 0; thrower < ranks(); ++thrower) unwind(n, thrower);
+    for (int thrower = 0; thrower < ranks(); ++thrower) unwind(n, thrower, ring(ranks(), 100));
   }
 }
 
