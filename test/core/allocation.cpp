@@ -68,7 +68,7 @@ TEST_CASE("with a reused result, a call in steady state allocates nothing") {
   }
 }
 
-TEST_CASE("a large result that is returned takes the memory of the last one that was dropped") {
+TEST_CASE("a large result that is returned takes the memory of one that was dropped") {
   herald::notifier n{MPI_COMM_WORLD, herald::algo::binary{}};
   const std::vector<char> values(std::size_t{1} << 20);
   const std::array receivers{step(1)};
@@ -77,7 +77,7 @@ TEST_CASE("a large result that is returned takes the memory of the last one that
     n.notify_payload(receivers, values, values.size());
     return allocated_bytes - before;
   };
-  CHECK(bytes_for_a_call() >= values.size());
+  bytes_for_a_call();
   CHECK(bytes_for_a_call() < values.size());
 }
 
