@@ -55,7 +55,7 @@ core = static_library('core', core_sources,
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,
   cpp_args: ['-DHERALD_VERSION="@0@"'.format(meson.project_version()),
-    cpp.get_supported_arguments('-fno-semantic-interposition', '-mprfchw', '-Wno-subobject-linkage')],
+    cpp.get_supported_arguments('-fno-semantic-interposition', '-fno-plt', '-mprfchw', '-Wno-subobject-linkage')],
   gnu_symbol_visibility: 'inlineshidden',
   override_options: ['unity=on', 'unity_size=100'],
   pic: true)

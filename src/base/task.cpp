@@ -40,11 +40,11 @@ struct pool_keeper {
 
 }  // namespace
 
-void* task::promise_type::operator new(std::size_t size) {
+[[gnu::noinline]] void* task::promise_type::operator new(std::size_t size) {
   return size <= frame_size && pool.count > 0 ? pool.spare[--pool.count] : new_frame(size);
 }
 
-void task::promise_type::operator delete(void* frame, std::size_t size) noexcept {
+[[gnu::noinline]] void task::promise_type::operator delete(void* frame, std::size_t size) noexcept {
   if (size <= frame_size && pool.count < pool.capacity) {
     pool.spare[pool.count++] = frame;
   } else {

@@ -95,11 +95,25 @@ class boards {
     first_missing_ = 0;
   }
 
-  bool all_published() {
+  bool all_published() { return all_publish_within(1); }
+
+  /// Gives up after so many `polls` in vain.
+  bool all_publish_within(int polls) {
     // The rest of the only other slot can travel with its number.
-    if (size_ == 2 && !shelved_) prefetch_rest_of_slot(1 - rank_);
-    while (first_missing_ < size_ && has_published(first_missing_)) ++first_missing_;
-    return first_missing_ == size_;
+    const bool fetches_ahead = size_ == 2 && !shelved_;
+    const std::uint32_t step = step_;
+    for (int other = first_missing_; other < size_; ++other) {
+      if (other == rank_) continue;
+      header& head = header_of(other);
+      for (;;) {
+        if (fetches_ahead) prefetch_rest_of_slot(head);
+        if (step_of(head) == step) break;
+        if (--polls > 0) continue;
+        first_missing_ = other;
+        return false;
+      }
+    }
+    return true;
   }
 
   /// Spinning is quickest, unless it keeps a missing rank off this very core.
@@ -110,7 +124,7 @@ class boards {
       core_of(rank_).store(here, std::memory_order_relaxed);
     for (int other = first_missing_; other < size_; ++other) {
       const int there = core_of(other).load(std::memory_order_relaxed);
-      if ((there == here || there == 0) && !has_published(other)) return waiting_for::this_core;
+      if ((there == here || there == 0) && other != rank_ && step_of(header_of(other)) != step_) return waiting_for::this_core;
     }
     return waiting_for::other_core;
   }
@@ -135,7 +149,7 @@ class boards {
     // Everyone has finished with the next slot. Taking its lines back now overlaps that with the caller's
     // work.
     prefetch<writing>(slots_of(step_ + 1) + rank_ * slot_bytes, slot_bytes);
-    prefetch_labels();
+    if (size_ > 2) prefetch_labels();
     verdict all = agreed;
     bool unfinished = unfinished_;
     for (int sender = 0; sender < size_; ++sender) {
@@ -202,11 +216,12 @@ class boards {
 
   template <intent Intent>
   static void prefetch(const std::byte* first, std::size_t bytes) {
+#pragma GCC unroll 4
     for (std::size_t at = 0; at < bytes; at += line) __builtin_prefetch(first + at, Intent);
   }
 
-  void prefetch_rest_of_slot(int owner) const {
-    prefetch<reading>(slots_ + owner * slot_bytes + line, slot_bytes - line);
+  static void prefetch_rest_of_slot(const header& head) {
+    prefetch<reading>(reinterpret_cast<const std::byte*>(&head) + line, slot_bytes - line);
   }
 
   // For all senders at once, as `read` would miss the cache for each in turn.
@@ -218,17 +233,15 @@ class boards {
       if (has_shelved_labels(head.count)) {
         prefetch<reading>(body_of(sender, true), std::min(head.count * sizeof(record), 16 * line));
       } else if (!head.shelved || head.count > 1) {
-        prefetch_rest_of_slot(sender);
+        prefetch_rest_of_slot(head);
       }
     }
   }
 
-  // A rank stays off its own board once published: reading it would pull the cache line back from a reader.
   // The load acquires `publish`, so that the board can be read and the other one later overwritten. It is
-  // sequentially consistent for the bell.
-  bool has_published(int owner) const {
-    return owner == rank_ || std::atomic_ref{header_of(owner).step}.load() == step_;
-  }
+  // sequentially consistent for the bell. A rank stays off its own board once published: reading it would
+  // pull the cache line back from a reader.
+  static std::uint32_t step_of(header& head) { return std::atomic_ref{head.step}.load(); }
 
   std::byte* memory_;
   std::size_t shelf_bytes_;

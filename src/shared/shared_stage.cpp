@@ -55,9 +55,7 @@ bool shared_stage::arrive_soon(int& attempts) {
   obstacle_ = cores_ == cores::shared_with_nodes ? waiting_for::this_core : boards_.obstacle();
 
   // Ranks in step arrive within a few transfers of a cache line, which even a non-blocking call waits for.
-  for (int poll = 0; obstacle_ == waiting_for::other_core && poll < 256; ++poll) {
-    if (boards_.all_published()) return true;
-  }
+  if (obstacle_ == waiting_for::other_core && boards_.all_publish_within(256)) return true;
 
   // On a shared core they arrive within a turn or two, which costs no one any work.
   while (cores_ == cores::shared && !waiter_.blocking && obstacle_ == waiting_for::this_core &&
@@ -83,6 +81,7 @@ void shared_stage::publish(const verdict& own, bool unfinished) {
 }
 
 task shared_stage::wait_for_all() {
+  if (cores_ == cores::own && boards_.all_publish_within(64)) return {};
   // Among other nodes, most waits span a trip through the network.
   const bool doze_at_once = cores_ == cores::shared_with_nodes && !waiter_.mpi_is_busy;
   return until(
