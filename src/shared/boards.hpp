@@ -52,9 +52,14 @@ class boards {
     slots_ = slots_of(step_);
     shelved_ = count * sizeof(record) + room > slot_room;
     used_ = shelved_ == has_shelved_labels(count) ? count * sizeof(record) : 0;
-    std::byte* const draft_body = draft_.data() + sizeof(header);
-    labels_ = reinterpret_cast<record*>(has_shelved_labels(count) ? body_of(rank_, true) : draft_body);
-    body_ = shelved_ ? body_of(rank_, true) : draft_body;
+    // A slot of several lines is drafted, and written in one go. A reader that polls between two writes would
+    // take the first line away.
+    const std::size_t in_slot =
+        has_shelved_labels(count) ? 0 : count * sizeof(record) + (shelved_ ? 0 : room);
+    drafted_ = sizeof(header) + in_slot > line ? in_slot : 0;
+    std::byte* const slot_body = drafted_ != 0 ? draft_.data() + sizeof(header) : body_of(rank_, false);
+    labels_ = reinterpret_cast<record*>(has_shelved_labels(count) ? body_of(rank_, true) : slot_body);
+    body_ = shelved_ ? body_of(rank_, true) : slot_body;
     pinned_ = 0;
     readers_ = 0;
   }
@@ -76,14 +81,7 @@ class boards {
 
   /// `unfinished` tells the node that this rank has more than this step could take.
   void publish(const verdict& own, bool unfinished) {
-    // The slot is written in one go. A reader that polls between two writes would take its line away.
-    const std::size_t filled = sizeof(header) + (!shelved_                     ? used_
-                                                 : has_shelved_labels(pinned_) ? 0
-                                                                               : pinned_ * sizeof(record));
-    std::byte* const slot = slots_ + rank_ * slot_bytes;
-    for (std::size_t at = line; at < filled; at += line) std::memcpy(slot + at, &draft_[at], line);
-    std::memcpy(slot + sizeof(header), &draft_[sizeof(header)], line - sizeof(header));
-
+    if (drafted_ != 0) copy_draft();
     header& head = header_of(rank_);
     head.count = static_cast<std::uint16_t>(pinned_);
     head.shelved = shelved_;
@@ -124,7 +122,8 @@ class boards {
       core_of(rank_).store(here, std::memory_order_relaxed);
     for (int other = first_missing_; other < size_; ++other) {
       const int there = core_of(other).load(std::memory_order_relaxed);
-      if ((there == here || there == 0) && other != rank_ && step_of(header_of(other)) != step_) return waiting_for::this_core;
+      if ((there == here || there == 0) && other != rank_ && step_of(header_of(other)) != step_)
+        return waiting_for::this_core;
     }
     return waiting_for::other_core;
   }
@@ -146,9 +145,7 @@ class boards {
   /// next `publish`.
   template <class Take>
   bool read(verdict& agreed, Take take) const {
-    // Everyone has finished with the next slot. Taking its lines back now overlaps that with the caller's
-    // work.
-    prefetch<writing>(slots_of(step_ + 1) + rank_ * slot_bytes, slot_bytes);
+    claim_next_board();
     if (size_ > 2) prefetch_labels();
     verdict all = agreed;
     bool unfinished = unfinished_;
@@ -164,7 +161,7 @@ class boards {
       const auto found = std::ranges::lower_bound(labels, rank_, {}, &record::via);
       if (found == labels.end() || found->via != rank_) continue;
       const std::byte* content = body_of(sender, head.shelved) + found->from;
-      if (head.shelved && found->carried) prefetch<reading>(content, std::min(found->size, 8 * line));
+      if (head.shelved && found->carried) prefetch<reading>(content, std::min(found->size, page_bytes / 2));
       take(sender, *found, content);
     }
     agreed = all;
@@ -196,14 +193,15 @@ class boards {
     return round_up(slots_start(ranks) + 2 * slot_bytes * ranks, page_bytes);
   }
 
-  std::size_t board_of(int owner) const { return (step_ % 2) * std::size_t(size_) + owner; }
+  std::byte* shelf_of(std::uint32_t step, int owner) const {
+    return memory_ + shelves_start(size_) + (step % 2 * std::size_t(size_) + owner) * shelf_bytes_;
+  }
   std::byte* slots_of(std::uint32_t step) const {
     return memory_ + slots_start(size_) + step % 2 * slot_bytes * size_;
   }
   header& header_of(int owner) const { return *reinterpret_cast<header*>(slots_ + owner * slot_bytes); }
   std::byte* body_of(int owner, bool shelved) const {
-    return shelved ? memory_ + shelves_start(size_) + board_of(owner) * shelf_bytes_
-                   : reinterpret_cast<std::byte*>(&header_of(owner) + 1);
+    return shelved ? shelf_of(step_, owner) : reinterpret_cast<std::byte*>(&header_of(owner) + 1);
   }
   bell& shared_bell() const { return *reinterpret_cast<bell*>(memory_); }
 
@@ -218,6 +216,23 @@ class boards {
   static void prefetch(const std::byte* first, std::size_t bytes) {
 #pragma GCC unroll 4
     for (std::size_t at = 0; at < bytes; at += line) __builtin_prefetch(first + at, Intent);
+  }
+
+  void copy_draft() const {
+    std::byte* const slot = slots_ + rank_ * slot_bytes;
+    for (std::size_t at = line; at < sizeof(header) + drafted_; at += line)
+      std::memcpy(slot + at, &draft_[at], line);
+    std::memcpy(slot + sizeof(header), &draft_[sizeof(header)], line - sizeof(header));
+  }
+
+  // Everyone has finished with it. Taking back now the lines that it will probably need overlaps their
+  // transfer with the caller's work.
+  void claim_next_board() const {
+    if (shelved_) {
+      prefetch<writing>(shelf_of(step_ + 1, rank_), std::min(used_, page_bytes));
+    } else {
+      prefetch<writing>(slots_of(step_ + 1) + rank_ * slot_bytes, slot_bytes);
+    }
   }
 
   static void prefetch_rest_of_slot(const header& head) {
@@ -251,6 +266,7 @@ class boards {
   int first_missing_ = 0;
 
   alignas(line) std::array<std::byte, slot_bytes> draft_{};  // Of this rank's slot.
+  std::size_t drafted_ = 0;
   std::byte* slots_ = nullptr;
   record* labels_ = nullptr;
   std::byte* body_ = nullptr;
