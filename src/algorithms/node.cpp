@@ -49,7 +49,7 @@ class node final : public router {
     const group local = ranks.subgroup(map.size_of(here), map.index_of(ranks.rank),
                                        [&](int index) { return map.member(here, index); });
     const std::size_t bytes =
-        map.nodes() == 1 ? one_node::memory_for(ranks.size) : many_nodes::memory_for(ranks, local);
+        map.nodes() == 1 ? commons::memory_for(ranks.size) : many_nodes::memory_for(ranks, local);
     segment memory;
     co_await share_memory(ranks, local, bytes, memory, shared_);
     shared_ = shared_ && map.largest_node() > 1;

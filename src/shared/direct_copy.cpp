@@ -155,7 +155,7 @@ task direct_copy::move(transfers& bulk) {
   } else {
     co_return;
   }
-  co_await stage_.stream(bulk);
+  co_await stage_.stream(bulk, outcome);
 }
 
 }  // namespace herald::detail

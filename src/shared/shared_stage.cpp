@@ -198,7 +198,7 @@ bool shared_stage::pin_pieces() {
   return !targets_.empty();
 }
 
-task shared_stage::stream(transfers& bulk) {
+task shared_stage::stream(transfers& bulk, verdict& agreed) {
   for (auto& send : bulk.sends) {
     if (targets_.empty() || targets_.back().first->peer != send.peer) targets_.push_back({&send});
     targets_.back().left += send.size;
@@ -211,12 +211,11 @@ task shared_stage::stream(transfers& bulk) {
   }
 
   for (bool unfinished = true; unfinished;) {
-    verdict unused;
     waiter_.stage();
-    publish(unused, pin_pieces());
+    publish(agreed, pin_pieces());
     co_await wait_for_all();
     waiter_.stage();
-    unfinished = boards_.read(unused, [&](int sender, const record& label, const std::byte* piece) {
+    unfinished = boards_.read(agreed, [&](int sender, const record& label, const std::byte* piece) {
       sources_[sender].advance(label.size, [&](std::byte* data, std::size_t at, std::size_t count) {
         copy_bytes(data, piece + at, count);
       });

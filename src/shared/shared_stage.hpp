@@ -35,8 +35,8 @@ class shared_stage {
   /// one step, and the ranks must meet on other boards before the next.
   void hand_in(std::span<const parcel> outgoing, const verdict& own);
 
-  /// As many steps as the busiest rank needs. Spoils `bulk`.
-  task stream(transfers& bulk);
+  /// As many steps as the busiest rank needs. Merges the verdicts, and spoils `bulk`.
+  task stream(transfers& bulk, verdict& agreed);
 
  private:
   // The transfers with one peer, as a single run of bytes.

@@ -27,21 +27,23 @@ void readdress(mailer& mail, Via via) {
 }  // namespace
 
 std::size_t many_nodes::memory_for(const group& all, const group& local) {
-  return boards::memory_for(local.size) + boards::memory_for(local.size, inward_shelf(all, local));
+  return commons::memory_for(local.size) + boards::memory_for(local.size, inward_shelf(all, local));
 }
 
 many_nodes::many_nodes(const group& all, const group& local, segment memory, const placement& nodes)
-    : router{all}, nodes_{nodes}, here_{nodes.node_of(all.rank)}, memory_{std::move(memory)} {
-  if (!memory_) {
+    : router{all}, nodes_{nodes}, here_{nodes.node_of(all.rank)} {
+  if (!memory) {
     inward_ = nary_stage(local);
     outward_ = nary_stage(local);
     return;
   }
   const auto use = nodes.crowded ? shared_stage::cores::shared_with_nodes : shared_stage::cores::own;
-  std::byte* const second = memory_.get() + boards::memory_for(local.size);
-  outward_ = std::make_unique<relay>(local, boards{memory_.get(), local.rank, local.size}, use);
-  inward_ =
-      std::make_unique<relay>(local, boards{second, local.rank, local.size, inward_shelf(all, local)}, use);
+  std::byte* const inward_memory = memory.get() + commons::memory_for(local.size);
+  inward_stage_.emplace(ranks.link, boards{inward_memory, local.rank, local.size, inward_shelf(all, local)},
+                        use);
+  shared_.emplace(ranks.link, std::move(memory), local.rank, local.size, use);
+  inward_ = std::make_unique<relay>(local, *inward_stage_);
+  outward_ = std::make_unique<relay>(local, shared_->stage);
 }
 
 task many_nodes::route(post& call) {
@@ -93,26 +95,38 @@ const crossing& many_nodes::choose_crossing(const verdict& previous) {
   return *chosen;
 }
 
-task many_nodes::move(transfers& bulk) {
-  if (!memory_) return router::move(bulk);
-  nearby_.clear();
-  take_nearby(bulk.sends, nearby_.sends);
-  take_nearby(bulk.receives, nearby_.receives);
+task many_nodes::move(transfers& bulk) { return shared_ ? move_nearby_apart(bulk) : router::move(bulk); }
+
+// A direct copy takes two more steps, so the step for the short blocks tells whether any rank has long ones.
+task many_nodes::move_nearby_apart(transfers& bulk) {
+  take_nearby(bulk, &transfers::sends);
+  take_nearby(bulk, &transfers::receives);
   in_flight.start(ranks, bulk);
   ranks.link.mpi_is_busy = !bulk.sends.empty() || !bulk.receives.empty();
-  return then(outward_->move(nearby_), [this] {
-    ranks.link.mpi_is_busy = false;
-    return in_flight.wait(ranks.link);
-  });
+
+  verdict nearby;
+  if (!long_nearby_.sends.empty()) nearby.set(verdict::bulk);
+  co_await shared_->stage.stream(short_nearby_, nearby);
+  if (nearby.has(verdict::bulk)) {
+    long_nearby_.fresh = bulk.fresh;
+    long_nearby_.read_at_once = bulk.read_at_once;
+    co_await shared_->direct.move(long_nearby_);
+  }
+  ranks.link.mpi_is_busy = false;
+  co_await in_flight.wait(ranks.link);
 }
 
 template <class Byte>
-void many_nodes::take_nearby(std::vector<transfer<Byte>>& all, std::vector<transfer<Byte>>& nearby) const {
+void many_nodes::take_nearby(transfers& bulk, std::vector<transfer<Byte>> transfers::* direction) {
   const auto is_nearby = [&](const transfer<Byte>& item) { return nodes_.node_of(item.peer) == here_; };
-  for (const transfer<Byte>& item : all) {
-    if (is_nearby(item)) nearby.push_back({nodes_.index_of(item.peer), item.data, item.size});
+  (short_nearby_.*direction).clear();
+  (long_nearby_.*direction).clear();
+  for (const transfer<Byte>& item : bulk.*direction) {
+    if (!is_nearby(item)) continue;
+    transfers& list = item.size < shared_->direct.least_bytes() ? short_nearby_ : long_nearby_;
+    (list.*direction).push_back({nodes_.index_of(item.peer), item.data, item.size});
   }
-  std::erase_if(all, is_nearby);
+  std::erase_if(bulk.*direction, is_nearby);
 }
 
 std::string many_nodes::description() const {

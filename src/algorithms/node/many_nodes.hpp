@@ -4,6 +4,7 @@
 #include "algorithms/node/crossing.hpp"
 #include "algorithms/node/placement.hpp"
 #include "algorithms/node/segment.hpp"
+#include "shared/commons.hpp"
 
 #include <array>
 #include <memory>
@@ -23,17 +24,22 @@ class many_nodes final : public router {
   task route(post& call) override;
   task move(transfers& bulk) override;
   std::string description() const override;
-  void release() override { memory_.reset(); }
+  loans* lender() override { return shared_ ? &shared_->lender : nullptr; }
+  void release() override {
+    if (shared_) shared_->release();
+  }
 
  private:
   const crossing& choose_crossing(const verdict& previous);
   void divide_outgoing(post& call);
+  task move_nearby_apart(transfers& bulk);
   template <class Byte>
-  void take_nearby(std::vector<transfer<Byte>>& all, std::vector<transfer<Byte>>& nearby) const;
+  void take_nearby(transfers& bulk, std::vector<transfer<Byte>> transfers::* direction);
 
   const placement& nodes_;
   int here_;
-  segment memory_;
+  std::optional<commons> shared_;
+  std::optional<shared_stage> inward_stage_;
   std::unique_ptr<forwarder> inward_;
   std::unique_ptr<forwarder> outward_;
   std::array<std::optional<crossing>, 4> crossings_;
@@ -41,7 +47,8 @@ class many_nodes final : public router {
   std::vector<parcel> far_;
   std::vector<parcel> near_;
   byte_buffer copied_;
-  transfers nearby_;
+  transfers short_nearby_;
+  transfers long_nearby_;
 };
 
 }  // namespace herald::detail
