@@ -98,6 +98,7 @@ const crossing& many_nodes::choose_crossing(const verdict& previous) {
 task many_nodes::move(transfers& bulk) { return shared_ ? move_nearby_apart(bulk) : router::move(bulk); }
 
 // A direct copy takes two more steps, so the step for the short blocks tells whether any rank has long ones.
+// The blocks of collectives all count as short: their trees do better without those steps.
 task many_nodes::move_nearby_apart(transfers& bulk) {
   take_nearby(bulk, &transfers::sends);
   take_nearby(bulk, &transfers::receives);
@@ -107,11 +108,7 @@ task many_nodes::move_nearby_apart(transfers& bulk) {
   verdict nearby;
   if (!long_nearby_.sends.empty()) nearby.set(verdict::bulk);
   co_await shared_->stage.stream(short_nearby_, nearby);
-  if (nearby.has(verdict::bulk)) {
-    long_nearby_.fresh = bulk.fresh;
-    long_nearby_.read_at_once = bulk.read_at_once;
-    co_await shared_->direct.move(long_nearby_);
-  }
+  if (nearby.has(verdict::bulk)) co_await shared_->direct.move(long_nearby_);
   ranks.link.mpi_is_busy = false;
   co_await in_flight.wait(ranks.link);
 }
@@ -123,7 +120,7 @@ void many_nodes::take_nearby(transfers& bulk, std::vector<transfer<Byte>> transf
   (long_nearby_.*direction).clear();
   for (const transfer<Byte>& item : bulk.*direction) {
     if (!is_nearby(item)) continue;
-    transfers& list = item.size < shared_->direct.least_bytes() ? short_nearby_ : long_nearby_;
+    transfers& list = bulk.fresh && item.size >= shared_->direct.least_bytes() ? long_nearby_ : short_nearby_;
     (list.*direction).push_back({nodes_.index_of(item.peer), item.data, item.size});
   }
   std::erase_if(bulk.*direction, is_nearby);

@@ -48,7 +48,7 @@ class many_nodes final : public router {
   std::vector<parcel> near_;
   byte_buffer copied_;
   transfers short_nearby_;
-  transfers long_nearby_;
+  transfers long_nearby_{.fresh = true};
 };
 
 }  // namespace herald::detail
