@@ -136,7 +136,8 @@ std::vector<harness::result> run_case(const workload& work, const request& job,
   if (work.with_mpi) enter("MPI", {work.with_mpi}, true);
   if (work.floor.call) enter(floor_name, work.floor, false);
 
-  const auto plan = settings.verify_only ? std::nullopt : std::optional{plan_for(work, job, settings)};
+  const auto plan = settings.verify_only ? std::nullopt
+                                         : std::optional{suited_to(job.where, plan_for(work, job, settings))};
   std::vector<harness::result> results =
       harness::verify_and_time(job.comm, candidates, plan, job.name, settings.output.timeout_seconds);
   for (std::size_t i = 0; i < heralds.size(); ++i) results[i].description = heralds[i].instance.description();

@@ -92,7 +92,8 @@ int run(const collectives_settings& settings) {
               .ranks = harness::size_of(comm),
               .cold_bytes = settings.cold_bytes,
               .memory_bytes = settings.memory_bytes,
-              .operation = settings.operation};
+              .operation = settings.operation,
+              .where = record.results().where};
   for (const benchmark& one : benchmarks) {
     const bool typed = one.cases == benchmark::varies::by_size_and_type;
     for (const std::string& type : std::span{types}.first(typed ? types.size() : 1)) {

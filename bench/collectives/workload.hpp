@@ -1,5 +1,6 @@
 #pragma once
 
+#include <herald/harness/results.hpp>
 #include <herald/notifier.hpp>
 
 #include <cstddef>
@@ -73,6 +74,7 @@ struct request {
   std::size_t memory_bytes;
   std::string type;
   std::string operation;
+  harness::machine where;
   std::string name;  ///< Of the case, for people.
 
   int count() const { return static_cast<int>(bytes); }

@@ -62,8 +62,9 @@ int run(const layers_settings& settings) {
   recorder record{n.comm(), "layers", settings.seed, settings.output};
   std::vector<std::string> own_names;
   // Verifying is the warm-up.
-  const harness::timing_plan plan{
-      .repetitions = settings.repetitions, .batch_seconds = 0.005, .least_calls = 1, .warmup_calls = 0};
+  const harness::timing_plan plan = suited_to(
+      record.results().where,
+      {.repetitions = settings.repetitions, .batch_seconds = 0.005, .least_calls = 1, .warmup_calls = 0});
 
   for (const benchmark& each : benchmarks) {
     if (std::ranges::count(settings.benchmarks, each.name) == 0) continue;

@@ -11,8 +11,8 @@ using notify_function = int (*)(int* receivers, int count, int* senders, int* se
 
 class sc_peer final : public peer {
  public:
-  sc_peer(const std::string& name, MPI_Comm communicator, notify_function notify, const char* remark)
-      : peer{name, communicator}, notify_{notify}, remark_{remark} {}
+  sc_peer(const std::string& name, MPI_Comm communicator, notify_function notify, std::string remark)
+      : peer{name, communicator}, notify_{notify}, remark_{std::move(remark)} {}
 
   std::string description() const override { return std::string{"libsc "} + SC_VERSION + remark_; }
 
@@ -27,7 +27,7 @@ class sc_peer final : public peer {
 
  private:
   notify_function notify_;
-  const char* remark_;
+  std::string remark_;
   std::vector<int> senders_ = std::vector<int>(ranks);
 };
 

@@ -60,6 +60,11 @@ machine describe_machine(MPI_Comm comm) {
   return where;
 }
 
+timing_plan suited_to(const machine& where, timing_plan plan) {
+  if (where.label == "virtual cluster") plan.batch_seconds = std::max(plan.batch_seconds, 0.03);
+  return plan;
+}
+
 std::string to_string(const machine& where) {
   return fmt::format("herald {} on {}: {} rank{} on {} node{}, {}", where.herald_version, where.mpi_version,
                      where.ranks, where.ranks == 1 ? "" : "s", where.nodes, where.nodes == 1 ? "" : "s",

@@ -30,8 +30,7 @@ std::vector<std::vector<call>> cases_of(const pattern& shape, const plan& chosen
   return cases;
 }
 
-double memory_of_job(MPI_Comm comm) {
-  const machine where = describe_machine(comm);
+double memory_of_job(MPI_Comm comm, const machine& where) {
   const int hosts = where.label == "virtual cluster" || simulated ? 1 : where.nodes;
   const auto own = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   return hosts * reduced(comm, own, MPI_MIN);
@@ -44,7 +43,8 @@ class runner {
         plan_{chosen},
         judge_{comm, chosen.delay_us, chosen.timeout_seconds},
         ranks_{size_of(comm)},
-        memory_{memory_of_job(judge_.comm())} {}
+        where_{describe_machine(judge_.comm())},
+        memory_{memory_of_job(judge_.comm(), where_)} {}
 
   std::vector<case_results> run() {
     for (const pattern& shape : plan_.patterns) {
@@ -139,7 +139,7 @@ class runner {
     for (std::size_t i = 0; i < all_.size(); ++i) {
       if (in_play(current.results[i])) entrants.push_back({all_[i].get(), &current.results[i]});
     }
-    time_calls(judge_, entrants, work, *plan_.timing,
+    time_calls(judge_, entrants, work, suited_to(where_, *plan_.timing),
                [&](const contender& player) { announce(current, player, "timing"); });
     for (const auto [player, outcome] : entrants) {
       if (!outcome->ok()) outcome->failure += "\n    " + advice(current, *player);
@@ -193,6 +193,7 @@ class runner {
   const plan& plan_;
   referee judge_;
   int ranks_;
+  machine where_;
   double memory_;
   double start_ = MPI_Wtime();
   int total_calls_ = 0;

@@ -67,6 +67,10 @@ struct machine {
 HERALD_API machine describe_machine(MPI_Comm comm);
 HERALD_API std::string to_string(const machine& where);
 
+/// `plan`, with longer batches on a virtual cluster. Ranks there sleep or poll as each contender has them,
+/// and the scheduler takes many milliseconds to spread them over the cores anew.
+HERALD_API timing_plan suited_to(const machine& where, timing_plan plan);
+
 HERALD_API bool all_ok(std::span<const case_results> cases);
 
 /// The quickest timed peer, or the quickest of herald's own, for one api. Null if there is none.
