@@ -81,7 +81,7 @@ class spare_blocks {
  private:
   using list = boost::container::static_vector<heap_block, 4>;
 
-  heap_block remove(list::iterator place) {
+  heap_block remove(const list::iterator& place) {
     const heap_block block = *place;
     blocks_.erase(place);
     total_ -= block.bytes.size();

@@ -135,8 +135,8 @@ class boards {
 
   /// After every `publish`, on a node whose ranks may doze.
   void wake_dozers() {
-    std::atomic_ref{header_of(rank_).step}.store(
-        step_);  // Again, to take its place in the bell's total order.
+    // Again, to take its place in the bell's total order.
+    std::atomic_ref{header_of(rank_).step}.store(step_);
     shared_bell().ring_if([this] { return all_published(); });
   }
 
