@@ -1,5 +1,5 @@
 project('herald', 'cpp', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=0.61',
   default_options: ['cpp_std=c++20', 'c_std=c99', 'buildtype=release', 'optimization=2', 'warning_level=3'])
 
@@ -42,7 +42,7 @@ subdir('include')
 subdir('src')
 if with_programs
   subdir('src/harness')
-  subdir('src/p4est')
+  subdir('src/bindings/p4est')
   subdir('bench')
 endif
 if not simulated

@@ -63,7 +63,8 @@ core = static_library('core', core_sources,
 # The layers above the core add themselves.
 herald_sources = []
 subdir('collectives')
-subdir('patterns')
+subdir('helpers')
+subdir('bindings/c')
 
 # What the installed libraries share.
 library_settings = {

@@ -1,5 +1,7 @@
 #include <herald/notifier.hpp>
 
+#include <herald/detail/schedule.hpp>
+
 #include "pipeline/join.hpp"
 
 namespace herald {
@@ -7,21 +9,24 @@ namespace herald {
 notifier::notifier(MPI_Comm comm, const algorithm& choice, const options& settings)
     : state_{detail::join(comm, choice, settings)} {}
 
-[[gnu::hot]] void notifier::run(const detail::call& input, detail::result out) {
-  detail::notifier_state& state = *state_;
+[[gnu::hot]] void detail::run(const notifier& n, const call& input, result out) {
+  detail::notifier_state& state = *state_of(n);
   detail::engine& core = state.home->acquire();
   detail::job work{&state, detail::terms_of(input)};
   state.home->run(work, [&] { return detail::exchange(core, work, state.chosen(core), input, out); });
 }
 
-detail::raw_pending notifier::start(const detail::call& input, bool copy_input) {
+detail::raw_pending detail::start(const notifier& n, const call& input, bool copy_input) {
+  const auto& state_ = state_of(n);
   const detail::stopwatch::sampled_lap timed{state_->watch};
   return detail::raw_pending{state_->home->start(state_, input, copy_input)};
 }
 
-std::uint64_t notifier::call_number() const { return state_->home->core()->link.round; }
+std::uint64_t detail::call_number(const notifier& n) { return state_of(n)->home->core()->link.round; }
 
-detail::topology notifier::layout() const { return state_->chosen(state_->home->drained()).layout(); }
+detail::topology detail::layout_of(const notifier& n) {
+  return state_of(n)->chosen(state_of(n)->home->drained()).layout();
+}
 
 MPI_Comm notifier::comm() const { return state_->home->user_comm; }
 int notifier::rank() const { return state_->home->rank; }

@@ -109,7 +109,11 @@ task known_step(router& used, step_lists& lists, int rank) {
 }  // namespace
 
 schedule::schedule(notifier& n, const terms& agreed, std::string_view fault)
-    : state_{*n.state_}, terms_{agreed}, fault_{fault}, rank_{state_.home->rank}, size_{state_.home->size} {
+    : state_{*state_of(n)},
+      terms_{agreed},
+      fault_{fault},
+      rank_{state_.home->rank},
+      size_{state_.home->size} {
   state_.home->acquire();
   state_.home->steps.blocks.clear();
   state_.home->steps.single_copy = false;

@@ -41,7 +41,8 @@ subdir('sections')
 subdir('stress')
 subdir('harness')
 subdir('collectives')
-subdir('patterns')
+subdir('helpers')
+subdir('bindings')
 subdir('cluster')
 
 # For the tests that build a user's code, with this build's compilers and MPI.

@@ -4,7 +4,6 @@
 #include <herald/algorithm.hpp>
 #include <herald/counters.hpp>
 #include <herald/detail/call.hpp>
-#include <herald/detail/topology.hpp>
 #include <herald/error.hpp>
 #include <herald/inbox.hpp>
 #include <herald/pending.hpp>
@@ -19,9 +18,15 @@
 #include <vector>
 
 namespace herald {
+class notifier;
+
 namespace detail {
 struct notifier_state;
-class schedule;
+inline const std::shared_ptr<notifier_state>& state_of(const notifier& n);
+
+/// The notifier's calls without their types, blocking and non-blocking.
+HERALD_API void run(const notifier& n, const call& input, result out);
+HERALD_API raw_pending start(const notifier& n, const call& input, bool copy_input);
 
 /// Whether an argument's elements die with the statement, so that a call in flight must copy them.
 template <class Range>
@@ -60,7 +65,7 @@ class HERALD_API notifier {
     return senders;
   }
   void notify(std::span<const int> receivers, std::vector<int>& senders) {
-    run({.receivers = receivers}, {.senders = &senders});
+    detail::run(*this, {.receivers = receivers}, {.senders = &senders});
   }
 
   /// Sends `width` values to each entry of `receivers`.
@@ -78,7 +83,7 @@ class HERALD_API notifier {
   template <detail::contiguous_values Values>
   void notify_payload(std::span<const int> receivers, const Values& values, std::size_t width,
                       inbox<detail::value_of<Values>>& out) {
-    run(detail::payload_call(receivers, values, width), {.messages = &out.raw()});
+    detail::run(*this, detail::payload_call(receivers, values, width), {.messages = &out.raw()});
   }
 
   /// Sends values[offsets[i]] up to values[offsets[i + 1]] to receivers[i].
@@ -92,26 +97,26 @@ class HERALD_API notifier {
   template <detail::contiguous_values Values>
   void notify_payloadv(std::span<const int> receivers, const Values& values,
                        std::span<const std::size_t> offsets, inbox<detail::value_of<Values>>& out) {
-    run(detail::payloadv_call(receivers, values, offsets), {.messages = &out.raw()});
+    detail::run(*this, detail::payloadv_call(receivers, values, offsets), {.messages = &out.raw()});
   }
 
   /// The non-blocking forms. Calls on one communicator run in the order in which they began.
   /// Inputs are borrowed, as `pending` describes; temporaries are copied.
   template <class Receivers>
   pending<void> start_notify(Receivers&& receivers) {
-    return pending<void>{start({.receivers = receivers}, detail::is_temporary<Receivers>)};
+    return pending<void>{detail::start(*this, {.receivers = receivers}, detail::is_temporary<Receivers>)};
   }
   template <class Receivers, detail::contiguous_values Values, class T = detail::value_of<Values>>
   pending<T> start_payload(Receivers&& receivers, Values&& values, std::size_t width = 1) {
     constexpr bool copy = detail::is_temporary<Receivers> || detail::is_temporary<Values>;
-    return pending<T>{start(detail::payload_call(receivers, values, width), copy)};
+    return pending<T>{detail::start(*this, detail::payload_call(receivers, values, width), copy)};
   }
   template <class Receivers, detail::contiguous_values Values, class Offsets,
             class T = detail::value_of<Values>>
   pending<T> start_payloadv(Receivers&& receivers, Values&& values, Offsets&& offsets) {
     constexpr bool copy =
         detail::is_temporary<Receivers> || detail::is_temporary<Values> || detail::is_temporary<Offsets>;
-    return pending<T>{start(detail::payloadv_call(receivers, values, offsets), copy)};
+    return pending<T>{detail::start(*this, detail::payloadv_call(receivers, values, offsets), copy)};
   }
 
   // The rest is local.
@@ -126,19 +131,13 @@ class HERALD_API notifier {
   herald::counters counters() const;
   void reset_counters();
 
-  /// The untyped calls, for layers above the notifier.
-  void run(const detail::call& input, detail::result out);
-  detail::raw_pending start(const detail::call& input, bool copy_input);
-  /// Right after a blocking call: a number for it, the same on every rank.
-  std::uint64_t call_number() const;
-  /// What the algorithm knows of the machine. It waits for calls in flight, to be the same on every rank.
-  detail::topology layout() const;
-
  private:
-  friend class detail::schedule;
+  friend const std::shared_ptr<detail::notifier_state>& detail::state_of(const notifier& n);
 
   std::shared_ptr<detail::notifier_state> state_;
 };
+
+inline const std::shared_ptr<detail::notifier_state>& detail::state_of(const notifier& n) { return n.state_; }
 
 /// The "auto" notifier that lives as long as `comm`. Collective the first time.
 HERALD_API notifier& default_notifier(MPI_Comm comm);

@@ -26,7 +26,7 @@ void run_as(notifier& n, const arguments& given, detail::call input, detail::raw
   input.agreed = &given.terms();
   input.single_copy = true;
   input.fault = given.fault();
-  n.run(input, {.messages = &out});
+  detail::run(n, input, {.messages = &out});
 }
 
 // Like `holders`, for a vector of which rank r holds the elements offsets[r] up to offsets[r + 1].
@@ -91,7 +91,7 @@ void detail::alltoallv(notifier& n, const call& input, raw_inbox& out) {
 
 void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) {
   const arguments given{n, "allgatherv", input.element_size};
-  if (n.layout().shares_memory()) {
+  if (layout_of(n).shares_memory()) {
     thread_local std::vector<std::span<const std::byte>> copies;
     copies.assign(n.size(), input.values);
     call blocks = input;

@@ -18,6 +18,13 @@ void fail(std::string_view cause) noexcept {
   std::abort();
 }
 
+void fail(const char* operation, std::string_view cause) noexcept {
+  std::array<char, 1024> text{};
+  std::snprintf(text.data(), text.size(), "%s: %.*s", operation, static_cast<int>(cause.size()),
+                cause.data());
+  fail(text.data());
+}
+
 void fail_in_mpi(int status, const char* function) noexcept {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;

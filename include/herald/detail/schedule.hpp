@@ -11,6 +11,11 @@
 
 namespace herald::detail {
 
+/// Right after a blocking call: a number for it, the same on every rank.
+std::uint64_t call_number(const notifier& n);
+/// What the algorithm knows of the machine. It waits for calls in flight, to be the same on every rank.
+topology layout_of(const notifier& n);
+
 /// A blocking collective operation, as steps in which each rank knows both its receivers and its senders.
 ///
 /// All ranks take the same number of steps. The first one carries the agreement on `terms` and `fault`,

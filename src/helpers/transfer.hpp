@@ -4,7 +4,7 @@
 
 #include <herald/detail/schedule.hpp>
 
-#include "patterns/grouping.hpp"
+#include "helpers/grouping.hpp"
 
 #include <cstddef>
 #include <span>

@@ -120,9 +120,9 @@ herald_status run(herald_notifier* notifier, const call& input, herald_inbox* in
     herald::notifier& n = notifier_of(notifier);
     if (inbox == nullptr) {
       herald_inbox_memory unused;
-      return n.run({.fault = "the inbox is null"}, {.senders = &unused.senders});
+      return herald::detail::run(n, {.fault = "the inbox is null"}, {.senders = &unused.senders});
     }
-    n.run(input, result_in(memory_of(*inbox), input.kind));
+    herald::detail::run(n, input, result_in(memory_of(*inbox), input.kind));
     show(*inbox, input.kind);
   });
 }
@@ -150,9 +150,9 @@ herald_status start(herald_notifier* notifier, const call& input, herald_request
     herald::notifier& n = notifier_of(notifier);
     if (request == nullptr) {
       std::vector<int> unused;
-      return n.run({.fault = "the request is null"}, {.senders = &unused});
+      return herald::detail::run(n, {.fault = "the request is null"}, {.senders = &unused});
     }
-    *request = as_request(n.start(input, false));
+    *request = as_request(herald::detail::start(n, input, false));
   });
 }
 

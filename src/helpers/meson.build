@@ -1,5 +1,4 @@
 herald_sources += files(
-  'c_api.cpp',
   'directory.cpp',
   'graph.cpp',
   'grouping.cpp',

@@ -1,4 +1,4 @@
-#include "patterns/grouping.hpp"
+#include "helpers/grouping.hpp"
 
 #include "support.hpp"
 

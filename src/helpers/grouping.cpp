@@ -1,8 +1,8 @@
-#include "patterns/grouping.hpp"
+#include "helpers/grouping.hpp"
 
 #include <herald/detail/bytes.hpp>
 
-#include "patterns/item_size.hpp"
+#include "helpers/item_size.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
-#include "patterns/id_table.hpp"
+#include "helpers/id_table.hpp"
 
-#include "patterns/item_size.hpp"
+#include "helpers/item_size.hpp"
 
 #include <algorithm>
 #include <cstring>

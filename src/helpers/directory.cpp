@@ -1,9 +1,9 @@
 #include <herald/detail/schedule.hpp>
 #include <herald/directory.hpp>
 
-#include "patterns/grouping.hpp"
-#include "patterns/id_table.hpp"
-#include "patterns/transfer.hpp"
+#include "helpers/grouping.hpp"
+#include "helpers/id_table.hpp"
+#include "helpers/transfer.hpp"
 
 #include <cstring>
 #include <string>
@@ -48,15 +48,16 @@ struct raw_directory::state {
     by_home.scatter(entries, {entry_bytes});
 
     const terms agreed{operation, {{{"size of an entry", table.entry_bytes()}}}};
-    n.run({.kind = call_kind::payloadv,
-           .receivers = receivers,
-           .values = {grouped, ids.size() * entry_bytes},
-           .element_size = entry_bytes,
-           .alignment = id_bytes,
-           .offsets = offsets,
-           .fault = fault,
-           .agreed = &agreed},
-          {.messages = &arrived});
+    detail::run(n,
+                {.kind = call_kind::payloadv,
+                 .receivers = receivers,
+                 .values = {grouped, ids.size() * entry_bytes},
+                 .element_size = entry_bytes,
+                 .alignment = id_bytes,
+                 .offsets = offsets,
+                 .fault = fault,
+                 .agreed = &agreed},
+                {.messages = &arrived});
   }
 
   /// Sends each id to its home, and returns those whose home is here.

@@ -1,7 +1,7 @@
 // In both directions a rank's own items go straight from input to output, and the other groups of a
 // contiguous grouping travel from and to the caller's array.
 
-#include "patterns/transfer.hpp"
+#include "helpers/transfer.hpp"
 
 #include <algorithm>
 #include <utility>

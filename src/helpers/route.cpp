@@ -1,8 +1,8 @@
 #include <herald/detail/schedule.hpp>
 #include <herald/route.hpp>
 
-#include "patterns/grouping.hpp"
-#include "patterns/transfer.hpp"
+#include "helpers/grouping.hpp"
+#include "helpers/transfer.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -107,8 +107,8 @@ route::route(const notifier& n, std::span<const int> owners) : plan_{std::make_s
   announcement.fault = fault;
   constexpr detail::terms agreed{"route"};
   announcement.agreed = &agreed;
-  p.n.run(announcement, {.messages = &p.counts});
-  p.number = n.call_number();
+  detail::run(p.n, announcement, {.messages = &p.counts});
+  p.number = detail::call_number(n);
   const auto* counts = reinterpret_cast<const std::size_t*>(p.counts.values().data());
   std::partial_sum(counts, counts + p.counts.size(), p.counts.offsets().begin() + 1);
 }

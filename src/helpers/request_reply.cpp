@@ -25,7 +25,7 @@ namespace {
   replies.fault = cause;
   try {
     raw_inbox unused;
-    n.run(replies, {.messages = &unused});
+    detail::run(n, replies, {.messages = &unused});
   } catch (const error&) {  // NOLINT(bugprone-empty-catch): the handler's own exception says more.
   }
   std::rethrow_exception(failure);
@@ -50,7 +50,7 @@ void reply_path::deliver(notifier& n, std::span<const int> asked, call replies,
   replies.agreed = &agreed;
 
   if (failure) spread(failure, n, replies);
-  n.run(replies, {.messages = in_order ? &out : &by_sender_});
+  detail::run(n, replies, {.messages = in_order ? &out : &by_sender_});
   if (!in_order) restore_order(asked, replies, out);
 }
 

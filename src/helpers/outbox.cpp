@@ -55,12 +55,13 @@ raw_outbox::packed raw_outbox::pack() {
 void raw_outbox::send(notifier& n, raw_inbox& out) {
   pieces_.clear();
   for (const int to : receivers_) pieces_.push_back(message_to(to));
-  n.run({.kind = call_kind::payloadv,
-         .receivers = receivers_,
-         .element_size = element_size_,
-         .alignment = alignment_,
-         .pieces = pieces_},
-        {.messages = &out});
+  detail::run(n,
+              {.kind = call_kind::payloadv,
+               .receivers = receivers_,
+               .element_size = element_size_,
+               .alignment = alignment_,
+               .pieces = pieces_},
+              {.messages = &out});
   clear();
 }
 

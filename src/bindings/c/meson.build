@@ -1,0 +1,1 @@
+herald_sources += files('c_api.cpp')

@@ -1,0 +1,4 @@
+subdir('c')
+
+# For the p4est example.
+p4est_check = find_program('check-p4est')

@@ -1,0 +1,17 @@
+helpers_test = executable('helpers-test',
+  'directory.cpp', 'graph.cpp', 'grouping.cpp', 'outbox.cpp', 'request_reply.cpp', 'route.cpp',
+  files('../../src/helpers/grouping.cpp'),  # The library does not export it.
+  include_directories: private_includes,
+  dependencies: mpi_test_dep,
+  override_options: test_options)
+
+foreach ranks : rank_counts
+  test('helpers-' + ranks, mpirun, args: [ranks, helpers_test], is_parallel: false, timeout: 120)
+endforeach
+if get_option('mpi') == 'ompi-c'
+  test('helpers-nodes', vcluster, args: ['3,1,2', helpers_test], is_parallel: false, timeout: 120)
+endif
+
+# The benchmark verifies every contender before it times it.
+test('layers-benchmark', mpirun, args: ['3', herald_program, 'layers', '--items', '0,10,1000', '--repetitions', '1'],
+  is_parallel: false, timeout: 120)
