@@ -55,4 +55,5 @@ client_env.prepend('PKG_CONFIG_PATH', mpi_module.get_variable('pcfiledir'))
 if not sanitized
   subdir('docs')
   subdir('install')
+  subdir('types')
 endif

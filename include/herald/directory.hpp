@@ -43,8 +43,7 @@ class HERALD_API raw_directory {
 template <class Value>
 class directory {
   using record = std::optional<Value>;
-  static_assert(std::is_trivially_copyable_v<record>,
-                "herald sends bytes, so Value must be trivially copyable");
+  static_assert(detail::check_sendable<Value>::value);
 
  public:
   explicit directory(const notifier& n) : raw_{n, detail::bytes_of(std::vector<record>(1))} {}

@@ -6,6 +6,7 @@
  * The contract is that of the C++ calls, with a status in place of an exception: bad input on one rank
  * gives HERALD_BAD_INPUT on all, and the next call works. docs/c-api.md has the details. */
 
+#define HERALD_C_INTERFACE /* Any version of C++ may include this header. */
 #include <herald/detail/export.h>
 
 #include <mpi.h>

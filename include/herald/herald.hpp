@@ -2,6 +2,12 @@
 
 // herald: sparse communication over MPI. Each rank knows whom it sends to; herald finds who sends to it.
 
+#if __cplusplus < 202002L
+#error "herald needs C++20, so compile with -std=c++20"
+#else
+// First, because compilers print the chain of includes above its messages.
+#include <herald/sendable.hpp>
+
 #include <herald/algorithm.hpp>
 #include <herald/collectives.hpp>
 #include <herald/directory.hpp>
@@ -17,3 +23,4 @@
 #include <herald/sections.hpp>
 #include <herald/tuning.hpp>
 #include <herald/version.hpp>
+#endif

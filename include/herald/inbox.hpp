@@ -1,6 +1,7 @@
 #pragma once
 
 #include <herald/detail/raw_inbox.hpp>
+#include <herald/sendable.hpp>
 
 #include <cstddef>
 #include <iterator>
@@ -12,7 +13,7 @@ namespace herald {
 /// The messages that one call delivered: ordered by sender, then as each sender listed them.
 template <class T>
 class inbox {
-  static_assert(std::is_trivially_copyable_v<T>, "herald sends bytes, so T must be trivially copyable");
+  static_assert(detail::check_sendable<T>::value);
 
  public:
   struct message {

@@ -16,7 +16,7 @@ namespace herald {
 /// and is kept for the next round. It can be moved, but not copied.
 template <class T>
 class outbox {
-  static_assert(std::is_trivially_copyable_v<T>, "herald sends bytes, so T must be trivially copyable");
+  static_assert(detail::check_sendable<T>::value);
 
  public:
   /// The arguments of `notify_payloadv`, `start_payloadv` or `request_reply`.

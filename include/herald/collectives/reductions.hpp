@@ -6,6 +6,8 @@
 #include <herald/collectives/untyped.hpp>
 
 #include <optional>
+#include <span>
+#include <type_traits>
 
 namespace herald {
 
@@ -35,6 +37,30 @@ template <detail::contiguous_values In, detail::output_for<In> Out,
           detail::operation_on<detail::value_of<In>> Op>
 void exscan(notifier& n, const In& in, Out&& out, Op op) {
   detail::exscan(n, detail::buffers_of(in, out), detail::combiner_of<detail::value_of<In>>(op));
+}
+
+/// `allreduce` of one value.
+template <class T, detail::operation_on<T> Op>
+T allreduce(notifier& n, T value, Op op) {
+  const std::span one{&value, 1};
+  detail::allreduce(n, detail::buffers_of(one, one), detail::combiner_of<T>(op));
+  return value;
+}
+
+/// `scan` of one value.
+template <class T, detail::operation_on<T> Op>
+T scan(notifier& n, T value, Op op) {
+  const std::span one{&value, 1};
+  detail::scan(n, detail::buffers_of(one, one), detail::combiner_of<T>(op));
+  return value;
+}
+
+/// `exscan` of one value. No rank comes before rank 0, which gets `on_rank_0`: zero, for a number.
+template <class T, detail::operation_on<T> Op>
+T exscan(notifier& n, T value, Op op, std::type_identity_t<T> on_rank_0 = T()) {
+  const std::span one{&value, 1};
+  detail::exscan(n, detail::buffers_of(one, one), detail::combiner_of<T>(op));
+  return n.rank() == 0 ? on_rank_0 : value;
 }
 
 /// Reduces one array, of which each rank holds the next part, of any length, to one value. Every rank gets

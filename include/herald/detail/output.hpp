@@ -3,8 +3,8 @@
 #include <herald/detail/values.hpp>
 
 #include <array>
-#include <bit>
 #include <cstddef>
+#include <new>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -33,7 +33,8 @@ output output_of(std::vector<T, Allocator>& vector) {
     if constexpr (std::is_default_constructible_v<T>) {
       typed.resize(elements);
     } else {
-      typed.resize(elements, std::bit_cast<T>(std::array<std::byte, sizeof(T)>{}));
+      alignas(T) std::array<std::byte, sizeof(T)> zeros{};
+      typed.resize(elements, *std::launder(reinterpret_cast<const T*>(zeros.data())));
     }
     return writable_bytes_of(typed);
   };

@@ -4,6 +4,7 @@
 // multiple of 16 bytes. Both headers take 16 bytes, so all values are aligned if the first message is.
 
 #include <herald/detail/bytes.hpp>
+#include <herald/sendable.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -11,7 +12,7 @@
 
 namespace herald {
 
-/// Integers are known by width and sign, and any other trivially copyable type by its size.
+/// Integers are known by width and sign, and any other type by its size.
 enum class section_type : std::uint8_t {
   byte,
   character,
@@ -79,9 +80,7 @@ constexpr section_type type_of() {
 
 template <class T>
 consteval section_tag tag_of() {
-  static_assert(std::is_trivially_copyable_v<T>, "herald sends bytes, so T must be trivially copyable");
-  static_assert(!std::is_pointer_v<T>,
-                "a pointer means nothing on another rank; for text, use append_string");
+  static_assert(check_sendable<std::remove_cv_t<T>>::value);
   static_assert(alignof(T) <= section_alignment, "sections are aligned to 16 bytes, and T needs more");
   static_assert(sizeof(T) < std::size_t{1} << 24, "one element of a section must be smaller than 16 MiB");
   return make_tag(type_of<std::remove_cv_t<T>>(), sizeof(T));
