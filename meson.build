@@ -43,6 +43,7 @@ subdir('src')
 if with_programs
   subdir('src/harness')
   subdir('src/bindings/p4est')
+  subdir('src/bindings/petsc')
   subdir('bench')
 endif
 if not simulated

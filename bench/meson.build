@@ -21,6 +21,7 @@ subdir('collectives')
 subdir('report')
 subdir('layers')
 subdir('sections')
+subdir('petsc')
 
 herald_program = executable('herald', 'main.cpp', 'command_line.cpp',
   dependencies: [output_dep, subcommand_deps, dependency('CLI11', include_type: 'system')],
