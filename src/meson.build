@@ -64,6 +64,7 @@ core = static_library('core', core_sources,
 herald_sources = []
 subdir('collectives')
 subdir('helpers')
+subdir('helpers/halo')
 subdir('bindings/c')
 
 # What the installed libraries share.
@@ -78,7 +79,7 @@ library_settings = {
 herald_lib = library('herald', herald_sources,
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,
-  link_whole: [core, collectives],
+  link_whole: [core, collectives, halo],
   kwargs: library_settings)
 
 herald_dep = declare_dependency(link_with: herald_lib, include_directories: public_includes, dependencies: mpi_dep)

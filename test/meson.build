@@ -42,6 +42,7 @@ subdir('stress')
 subdir('harness')
 subdir('collectives')
 subdir('helpers')
+subdir('halo')
 subdir('bindings')
 subdir('cluster')
 

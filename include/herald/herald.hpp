@@ -13,6 +13,7 @@
 #include <herald/directory.hpp>
 #include <herald/error.hpp>
 #include <herald/graph.hpp>
+#include <herald/halo.hpp>
 #include <herald/inbox.hpp>
 #include <herald/notifier.hpp>
 #include <herald/one_shot.hpp>

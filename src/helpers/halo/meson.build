@@ -1,0 +1,9 @@
+# As one translation unit, so that the stages of an exchange inline into each other.
+halo = static_library('halo',
+  'arguments.cpp', 'core.cpp', 'exchange.cpp', 'index_list.cpp', 'receive.cpp', 'send.cpp', 'setup.cpp', 'stream.cpp',
+  include_directories: [public_includes, private_includes],
+  dependencies: library_deps,
+  cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fno-plt', '-mprfchw', '-Wno-subobject-linkage'),
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: ['unity=on', 'unity_size=100'],
+  pic: true)

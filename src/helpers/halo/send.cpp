@@ -1,0 +1,173 @@
+// The first half of an exchange: check the input, and send it.
+
+#include "base/fail.hpp"
+#include "helpers/halo/arguments.hpp"
+#include "helpers/halo/state.hpp"
+
+#include <algorithm>
+
+namespace herald::detail {
+namespace {
+
+void pack(const halo_exchange& exchange, const index_list& entries, std::byte* body) {
+  if (exchange.envelope.signature == halo_envelope::fault) [[unlikely]] {
+    std::fill_n(body, halo_envelope::fault_bytes, std::byte{});
+    exchange.cause.copy(reinterpret_cast<char*>(body), halo_envelope::fault_bytes - 1);
+    return;
+  }
+  for (const raw_halo_field& field : exchange.fields) {
+    const std::size_t entry_bytes = field.element_size * field.width;
+    entries.gather(field.input.data(), entry_bytes, body);
+    body += entries.size() * entry_bytes;
+  }
+}
+
+/// Stops borrowing from the call.
+void keep_arguments(halo_exchange& exchange, const halo_call& input) {
+  exchange.own_fields.assign(input.fields.begin(), input.fields.end());
+  exchange.fields = exchange.own_fields;
+  const halo_operation& operation = input.operation;
+  if (operation.move_to == nullptr) return;
+  if (exchange.own_op.size() < operation.size || exchange.own_op.alignment() < operation.alignment) {
+    exchange.own_op = {std::max(operation.size, exchange.own_op.size()),
+                       std::max(operation.alignment, exchange.own_op.alignment())};
+  }
+  try {
+    operation.move_to(operation.op, exchange.own_op.data());
+    exchange.op = exchange.own_op.data();
+    exchange.destroy_op = operation.destroy;
+  } catch (...) {
+    exchange.thrown = std::current_exception();
+    exchange.cause = "moving the operation threw an exception";
+  }
+}
+
+}  // namespace
+
+void halo_state::list_neighbours() {
+  for (std::size_t i = 0; i < neighbours.size(); ++i) {
+    for (const halo_direction way : {halo_direction::update, halo_direction::accumulate}) {
+      if (neighbours[i].sent(way).empty()) continue;
+      targets_[static_cast<int>(way)].push_back(i);
+      (way == halo_direction::update ? receivers : senders).push_back(neighbours[i].rank);
+    }
+  }
+}
+
+halo_exchange& halo_state::unused_exchange() {
+  if (keep_alive_) advance_all();
+  for (const auto& exchange : exchanges_) {
+    if (exchange->state == halo_exchange::phase::unused) return *exchange;
+  }
+  halo_exchange& fresh = *exchanges_.emplace_back(std::make_unique<halo_exchange>());
+  fresh.parts.resize(neighbours.size());
+  reserve(fresh);
+  return fresh;
+}
+
+// Whether a message needs a buffer depends on timing, so each gets one. Pages that stay untouched cost
+// nothing.
+void halo_state::reserve(halo_exchange& exchange) {
+  exchange.reserved_entry_bytes = exchange.entry_bytes;
+  std::size_t requests = 0;
+  for (std::size_t i = 0; i < neighbours.size(); ++i) {
+    halo_neighbour& peer = neighbours[i];
+    const std::size_t bytes = std::max(std::max(peer.owned.size(), peer.ghosts.size()) * exchange.entry_bytes,
+                                       halo_envelope::fault_bytes);
+    room_in(exchange.parts[i].sending, outgoing_stream::headroom + bytes);
+    if (peer.rank == core.rank) continue;
+    room_in(exchange.parts[i].set_aside, bytes);
+    peer.in.expect(core, bytes);
+    requests += 2 + bytes / core.chunk_bytes;
+  }
+  exchange.sends.reserve(requests);
+}
+
+// One segment holds the rings to all neighbours on the node, as the system has few segments to give.
+void halo_state::grow_rings(std::size_t entry_bytes) {
+  ring_entry_bytes_ = entry_bytes;
+  const auto shape_for = [&](const halo_neighbour& peer) {
+    return ring_shape::for_bodies_of(std::max(peer.owned.size(), peer.ghosts.size()) * entry_bytes);
+  };
+  std::size_t bytes = 0;
+  for (const halo_neighbour& peer : neighbours) bytes += peer.shares_memory ? shape_for(peer).bytes() : 0;
+  if (bytes == 0) return;
+
+  std::optional<shared_segment> made = shared_segment::create(bytes);
+  const auto segment = made ? std::make_shared<shared_segment>(std::move(*made)) : nullptr;
+  std::size_t offset = 0;
+  for (halo_neighbour& peer : neighbours) {
+    if (!peer.shares_memory) continue;
+    peer.out.replace_ring(segment, offset, shape_for(peer));
+    offset += shape_for(peer).bytes();
+  }
+}
+
+void halo_state::send(halo_exchange& exchange, std::size_t to, bool blocking) {
+  halo_neighbour& peer = neighbours[to];
+  const index_list& entries = peer.sent(exchange.direction);
+  const bool is_fault = exchange.envelope.signature == halo_envelope::fault;
+  const std::size_t bytes = is_fault ? halo_envelope::fault_bytes : entries.size() * exchange.entry_bytes;
+  ++core.tally().messages;
+  core.tally().bytes += entries.size() * exchange.entry_bytes;
+
+  std::byte* slot = peer.out.slot();
+  if (slot == nullptr && blocking && in_flight_ == 1 && peer.out.has_reader()) {
+    core.wait([&] {
+      slot = peer.out.slot();
+      return slot == nullptr ? std::optional{waiting_for::other_core} : std::nullopt;
+    });
+  }
+  if (slot != nullptr) {
+    pack(exchange, entries, slot);
+    peer.out.publish(exchange.envelope);
+    return;
+  }
+
+  // A blocking call may lend its input.
+  const std::byte* body = blocking && !is_fault && exchange.fields.size() == 1
+                              ? entries.as_block(exchange.fields[0].input.data(), exchange.entry_bytes)
+                              : nullptr;
+  std::byte* const buffer = exchange.parts[to].sending.data();
+  if (body == nullptr) {
+    pack(exchange, entries, buffer + outgoing_stream::headroom);
+    body = buffer + outgoing_stream::headroom;
+  }
+  if (peer.rank != core.rank) {
+    peer.out.send(core, exchange.envelope, {body, bytes}, buffer, exchange.sends);
+  } else {
+    accept(exchange, to, {exchange.envelope, body});
+  }
+}
+
+halo_exchange& halo_state::begin(const halo_call& input, bool blocking) {
+  halo_exchange& exchange = unused_exchange();
+  exchange.state = halo_exchange::phase::in_flight;
+  ++in_flight_;
+  ++core.tally().calls;
+  exchange.direction = input.direction;
+  exchange.fields = input.fields;
+  exchange.op = input.operation.op;
+  exchange.culprit = core.rank;
+  if (std::string fault = fault_in(input, owned_count, ghost_count); !fault.empty()) exchange.cause = fault;
+  if (!blocking) keep_arguments(exchange, input);
+
+  const bool is_fault = !exchange.cause.empty();
+  exchange.envelope = {++started_, is_fault ? halo_envelope::fault : signature_of(input)};
+  exchange.entry_bytes = 0;
+  for (const raw_halo_field& field : input.fields) {
+    exchange.entry_bytes += is_fault ? 0 : field.element_size * field.width;
+  }
+  if (exchange.entry_bytes > exchange.reserved_entry_bytes) reserve(exchange);
+  if (exchange.entry_bytes > ring_entry_bytes_) grow_rings(exchange.entry_bytes);
+
+  exchange.awaited = sources(input.direction).size();
+  for (const std::size_t from : sources(input.direction)) {
+    exchange.parts[from].awaited = true;
+    if (neighbours[from].rank != core.rank) neighbours[from].in.prepare(core);
+  }
+  for (const std::size_t to : targets(input.direction)) send(exchange, to, blocking);
+  return exchange;
+}
+
+}  // namespace herald::detail
