@@ -1,19 +1,21 @@
 #pragma once
 
+#include <herald/detail/export.h>
+#include <herald/detail/bytes.hpp>
 #include <herald/detail/raw_outbox.hpp>
 #include <herald/notifier.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
-#include <type_traits>
 
 namespace herald {
 
 /// One growing message per receiver, filled in any order. Only `send` is collective.
 ///
-/// It sends from where you wrote. Its memory follows the values and the receivers, not the number of ranks,
-/// and is kept for the next round. It can be moved, but not copied.
+/// It sends from where you wrote. Its memory follows the values and the receivers, not the number of ranks.
+/// Once emptied, it keeps only its small blocks for the next round. It can be moved, but not copied.
 template <class T>
 class outbox {
   static_assert(detail::check_sendable<T>::value);
@@ -26,19 +28,18 @@ class outbox {
     std::span<const std::size_t> offsets;
   };
 
-  void push(int receiver, T value) { append(receiver, {&value, 1}); }
+  void push(int receiver, T value) { std::memcpy(raw_.extend(receiver, sizeof(T)), &value, sizeof(T)); }
 
   /// Appending nothing still makes a message. `values` must not lie in this outbox.
   void append(int receiver, std::span<const T> values) {
     const std::size_t bytes = values.size_bytes();
-    detail::copy_bytes(raw_.extend(receiver, bytes).last(bytes).data(), values.data(), bytes);
+    detail::copy_bytes(raw_.extend(receiver, bytes), values.data(), bytes);
   }
 
   /// Appends `count` values for the caller to write, before the outbox next changes.
   std::span<T> extend(int receiver, std::size_t count) {
     if (count > PTRDIFF_MAX / sizeof(T)) detail::raw_outbox::refuse_count(count);
-    const std::size_t bytes = count * sizeof(T);
-    return {reinterpret_cast<T*>(raw_.extend(receiver, bytes).last(bytes).data()), count};
+    return {reinterpret_cast<T*>(raw_.extend(receiver, count * sizeof(T))), count};
   }
 
   /// The number of messages.

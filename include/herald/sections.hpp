@@ -15,7 +15,7 @@
 namespace herald {
 
 /// One growing message of typed sections per receiver, filled in any order. Only `send` is collective.
-/// Like an `outbox`, it sends from where the values were put, and keeps its memory for the next round.
+/// Like an `outbox`, it sends from where the values were put, and is best reused from round to round.
 class section_writer {
  public:
   /// Appends a section that holds a copy of `values`, which may be empty.
@@ -74,9 +74,9 @@ class section_writer {
   std::byte* add_section(int receiver, detail::section_tag tag, std::size_t count, std::size_t bytes) {
     const detail::section_header header{tag, detail::section_header::check_of(tag, count), count};
     const std::size_t size = sizeof header + detail::padded_section(bytes);
-    const bool is_first = message_to(receiver).empty();
-    const std::span message =
-        messages_.extend(receiver, size + (is_first ? sizeof(detail::message_header) : 0));
+    const std::size_t before = message_to(receiver).size();
+    const std::size_t added = size + (before == 0 ? sizeof(detail::message_header) : 0);
+    const std::span message{messages_.extend(receiver, added) - before, before + added};
     if (bytes % detail::section_alignment != 0) {
       // Zeroes the padding; the values overwrite the rest.
       std::memset(message.last(detail::section_alignment).data(), 0, detail::section_alignment);

@@ -3,6 +3,7 @@
 #include "support.hpp"
 
 #include <map>
+#include <numeric>
 
 namespace {
 
@@ -38,6 +39,22 @@ TEST_CASE("an outbox filled in any order packs one message per receiver") {
     }
     CHECK(box.size() == expected.size());
     CHECK((packed == expected));
+    box.clear();
+  }
+}
+
+TEST_CASE("an outbox takes long and short rounds in turn, and can be moved while it is filled") {
+  herald::outbox<int> box;
+  for (const int count : {100'000, 100'000, 3, 200'000, 0, 5}) {
+    std::vector<int> expected(count);
+    std::iota(expected.begin(), expected.end(), count);
+    for (const int value : expected) box.push(1 << 30, value);
+    herald::outbox<int> other = std::move(box);
+    box.push(1 << 30, -1);  // NOLINT(bugprone-use-after-move): it is empty then.
+    CHECK(box.message_to(1 << 30).size() == 1);
+    box = std::move(other);
+    CHECK(std::ranges::equal(box.message_to(1 << 30), expected));
+    CHECK(box.message_to(0).empty());
     box.clear();
   }
 }
