@@ -39,6 +39,8 @@ void directory_contest(const contest& rules);
 void search_contest(const contest& rules);
 void forms_contest(const contest& rules);
 void outbox_contest(const contest& rules);
+void message_queue_contest(const contest& rules);
+void objects_contest(const contest& rules);
 void request_reply_contest(const contest& rules);
 
 }  // namespace herald::bench::layers

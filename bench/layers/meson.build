@@ -12,5 +12,6 @@ endif
 subcommand_deps += declare_dependency(
   link_with: static_library('layers', 'directory.cpp', 'forms.cpp', 'layers.cpp', 'outbox.cpp', 'request_reply.cpp',
     'route.cpp', 'search.cpp',
+    'message_queue.cpp', 'objects.cpp', 'queue_peers.cpp',
     include_directories: include_directories('../../examples'),
     dependencies: [output_dep, zoltan_dep]))

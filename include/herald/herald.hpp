@@ -15,6 +15,7 @@
 #include <herald/graph.hpp>
 #include <herald/halo.hpp>
 #include <herald/inbox.hpp>
+#include <herald/message_queue.hpp>
 #include <herald/notifier.hpp>
 #include <herald/one_shot.hpp>
 #include <herald/outbox.hpp>

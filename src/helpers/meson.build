@@ -3,6 +3,8 @@ herald_sources += files(
   'graph.cpp',
   'grouping.cpp',
   'id_table.cpp',
+  'message_queue.cpp',
+  'object_streams.cpp',
   'outbox.cpp',
   'request_reply.cpp',
   'route.cpp',

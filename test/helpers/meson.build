@@ -1,6 +1,6 @@
 helpers_test = executable('helpers-test',
   'directory.cpp', 'graph.cpp', 'grouping.cpp', 'outbox.cpp', 'request_reply.cpp', 'route.cpp',
-  'element_types.cpp',
+  'element_types.cpp', 'message_queue.cpp', 'objects.cpp',
   files('../../src/helpers/grouping.cpp'),  # The library does not export it.
   include_directories: private_includes,
   dependencies: mpi_test_dep,

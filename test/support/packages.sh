@@ -21,6 +21,7 @@ has_package() {
     zlib1g-dev) has_module zlib ;;
     libpetsc-real-dev) has_module PETSc ;;
     libboost-dev) has_header boost/container/small_vector.hpp ;;
+    libcereal-dev) has_header cereal/cereal.hpp ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     doctest-dev) has_header doctest/doctest.h ;;
