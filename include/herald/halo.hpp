@@ -140,7 +140,8 @@ class halo {
   template <class Owned, class Ghost>
   static detail::raw_halo_field to_ghosts(const halo_field<Owned, Ghost>& field) {
     static_assert(!std::is_const_v<Ghost>, "an update writes the ghosts: they cannot be const or temporary");
-    return {std::as_bytes(field.owned), std::as_writable_bytes(field.ghosts), sizeof(Ghost), field.width};
+    return {detail::bytes_of(field.owned), detail::writable_bytes_of(field.ghosts), sizeof(Ghost),
+            field.width};
   }
 
   template <class Op, class Owned, class Ghost>
@@ -148,8 +149,8 @@ class halo {
     static_assert(!std::is_const_v<Owned>,
                   "an accumulation writes the owned values: they cannot be const or temporary");
     static_assert(std::is_invocable_v<Op&, const Owned&, const Owned&>, "op must take two of the values");
-    return {std::as_bytes(field.ghosts), std::as_writable_bytes(field.owned), sizeof(Owned), field.width,
-            &detail::fold_entries<Owned, Op>};
+    return {detail::bytes_of(field.ghosts), detail::writable_bytes_of(field.owned), sizeof(Owned),
+            field.width, &detail::fold_entries<Owned, Op>};
   }
 
   detail::raw_halo raw_;

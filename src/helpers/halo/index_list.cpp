@@ -40,17 +40,30 @@ void index_list::for_each_piece(std::size_t entry_bytes, Visit visit) const {
   }
 }
 
-void index_list::gather(const std::byte* array, std::size_t entry_bytes, std::byte* packed) const {
-  if (entry_bytes == 0) return;
-  for_each_piece(
-      entry_bytes, [=](std::size_t base, const std::uint32_t* offsets, std::size_t count, std::size_t at) {
-        if (offsets == nullptr) return copy_bytes(packed + at, array + base, count * entry_bytes);
-        with_item_size(entry_bytes, [from = array + base, to = packed + at, offsets, count](auto bytes) {
+template <class Copy, class CopyRun>
+void index_list::gather_with(const std::byte* array, std::size_t entry_bytes, std::byte* packed, Copy copy,
+                             CopyRun copy_run) const {
+  for_each_piece(entry_bytes, [=](std::size_t base, const std::uint32_t* offsets, std::size_t count,
+                                  std::size_t at) {
+    if (offsets == nullptr) return copy_run(packed + at, array + base, count * entry_bytes);
+    with_item_size(entry_bytes, [from = array + base, to = packed + at, offsets, count, copy](auto bytes) {
 #pragma GCC unroll 4
-          for (std::size_t i = 0; i < count; ++i)
-            std::memcpy(to + i * bytes, from + offsets[i] * bytes, bytes);
-        });
-      });
+      for (std::size_t i = 0; i < count; ++i) copy(to + i * bytes, from + offsets[i] * bytes, bytes);
+    });
+  });
+}
+
+void index_list::gather(const std::byte* array, std::size_t entry_bytes, std::byte* packed,
+                        store_kind stores) const {
+  if (entry_bytes == 0) return;
+  if (stores == store_kind::non_temporal && entry_bytes % 4 == 0) {
+    const auto copy = [](auto... arguments) { copy_non_temporal(arguments...); };
+    gather_with(array, entry_bytes, packed, copy, copy);
+  } else {
+    gather_with(
+        array, entry_bytes, packed, [](auto... arguments) { std::memcpy(arguments...); },
+        [](auto... arguments) { copy_bytes(arguments...); });
+  }
 }
 
 void index_list::scatter(const std::byte* packed, std::size_t entry_bytes, std::byte* array) const {

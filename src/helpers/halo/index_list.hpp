@@ -2,6 +2,8 @@
 
 #include <herald/detail/raw_halo.hpp>
 
+#include "helpers/halo/stores.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -27,7 +29,7 @@ class index_list {
     return pieces_.size() == 1 && pieces_[0].is_run ? array + pieces_[0].base * entry_bytes : nullptr;
   }
 
-  void gather(const std::byte* array, std::size_t entry_bytes, std::byte* packed) const;
+  void gather(const std::byte* array, std::size_t entry_bytes, std::byte* packed, store_kind stores) const;
   void scatter(const std::byte* packed, std::size_t entry_bytes, std::byte* array) const;
   void fold(const std::byte* packed, const raw_halo_field& field, void* op) const;
 
@@ -41,6 +43,10 @@ class index_list {
   /// Calls `visit(piece's first byte in the array, offsets or null, count, its first byte in the message)`.
   template <class Visit>
   void for_each_piece(std::size_t entry_bytes, Visit visit) const;
+
+  template <class Copy, class CopyRun>
+  void gather_with(const std::byte* array, std::size_t entry_bytes, std::byte* packed, Copy copy,
+                   CopyRun copy_run) const;
 
   std::vector<piece> pieces_;
   std::vector<std::uint32_t> offsets_;

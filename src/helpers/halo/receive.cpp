@@ -30,8 +30,10 @@ void halo_state::accept(halo_exchange& exchange, std::size_t from, const incomin
   exchange.parts[from].body = message.body;
   if (peer.rank != core.rank) peer.holder = &exchange;
   peer.out.heard_from_peer();
+  const std::size_t bytes = peer.received(exchange.direction).size() * exchange.entry_bytes;
+  prefetch_start<false>(message.body, bytes);
   ++core.tally().messages_received;
-  core.tally().bytes_received += peer.received(exchange.direction).size() * exchange.entry_bytes;
+  core.tally().bytes_received += bytes;
 
   const std::uint32_t theirs = message.envelope.signature;
   if (theirs == halo_envelope::fault) [[unlikely]] {

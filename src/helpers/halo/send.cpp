@@ -9,7 +9,8 @@
 namespace herald::detail {
 namespace {
 
-void pack(const halo_exchange& exchange, const index_list& entries, std::byte* body) {
+void pack(const halo_exchange& exchange, const index_list& entries, std::byte* body,
+          store_kind stores = store_kind::cached) {
   if (exchange.envelope.signature == halo_envelope::fault) [[unlikely]] {
     std::fill_n(body, halo_envelope::fault_bytes, std::byte{});
     exchange.cause.copy(reinterpret_cast<char*>(body), halo_envelope::fault_bytes - 1);
@@ -17,7 +18,7 @@ void pack(const halo_exchange& exchange, const index_list& entries, std::byte* b
   }
   for (const raw_halo_field& field : exchange.fields) {
     const std::size_t entry_bytes = field.element_size * field.width;
-    entries.gather(field.input.data(), entry_bytes, body);
+    entries.gather(field.input.data(), entry_bytes, body, stores);
     body += entries.size() * entry_bytes;
   }
 }
@@ -119,7 +120,7 @@ void halo_state::send(halo_exchange& exchange, std::size_t to, bool blocking) {
     });
   }
   if (slot != nullptr) {
-    pack(exchange, entries, slot);
+    peer.stores.write(slot, bytes, [&](store_kind kind) { pack(exchange, entries, slot, kind); });
     peer.out.publish(exchange.envelope);
     return;
   }

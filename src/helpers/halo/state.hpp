@@ -28,6 +28,7 @@ struct halo_neighbour {
   index_list ghosts;  ///< The ghosts here of its entries.
   outgoing_stream out;
   incoming_stream in;
+  store_chooser stores;
   halo_exchange* holder = nullptr;  ///< Whose message lies at the front of `in`.
 
   const index_list& sent(halo_direction way) const { return way == halo_direction::update ? owned : ghosts; }
