@@ -35,6 +35,8 @@ struct contest {
 };
 
 void route_contest(const contest& rules);
+void halo_contest(const contest& rules);
+void late_halo_contest(const contest& rules);
 void directory_contest(const contest& rules);
 void search_contest(const contest& rules);
 void forms_contest(const contest& rules);

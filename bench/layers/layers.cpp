@@ -20,14 +20,16 @@ struct benchmark {
   void (*run)(const contest&);
 };
 
-constexpr std::array<benchmark, 8> benchmarks{{{"route", route_contest},
-                                               {"directory", directory_contest},
-                                               {"search", search_contest},
-                                               {"forms", forms_contest},
-                                               {"outbox", outbox_contest},
-                                               {"message_queue", message_queue_contest},
-                                               {"objects", objects_contest},
-                                               {"request_reply", request_reply_contest}}};
+constexpr std::array<benchmark, 10> benchmarks{{{"route", route_contest},
+                                                {"halo", halo_contest},
+                                                {"late_halo", late_halo_contest},
+                                                {"directory", directory_contest},
+                                                {"search", search_contest},
+                                                {"forms", forms_contest},
+                                                {"outbox", outbox_contest},
+                                                {"message_queue", message_queue_contest},
+                                                {"objects", objects_contest},
+                                                {"request_reply", request_reply_contest}}};
 
 harness::candidate candidate_for(const contender& one, const char* api) {
   const auto verify = [&one] {

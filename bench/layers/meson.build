@@ -15,3 +15,8 @@ subcommand_deps += declare_dependency(
     'message_queue.cpp', 'objects.cpp', 'queue_peers.cpp',
     include_directories: include_directories('../../examples'),
     dependencies: [output_dep, zoltan_dep]))
+
+subcommand_deps += declare_dependency(
+  link_with: static_library('halo-layers', 'halo.cpp', 'halo_peers.cpp',
+    cpp_args: petsc_dep.found() ? '-DHERALD_HAVE_PETSC' : [],
+    dependencies: [output_dep, petsc_dep]))
