@@ -3,7 +3,7 @@
 examples = {
   'particles': executable('particles', 'particles.cpp', dependencies: herald_dep),
   'search': executable('breadth-first-search', 'search/main.cpp', dependencies: [herald_dep, files_dep]),
-  'halo-product': executable('halo-product', 'halo_product.cpp', dependencies: herald_dep),
+  'heat': executable('heat', 'heat.cpp', dependencies: herald_dep),
 }
 foreach name, program : examples
   foreach ranks : rank_counts
