@@ -2,7 +2,8 @@
 
 examples = {
   'particles': executable('particles', 'particles.cpp', dependencies: herald_dep),
-  'search': executable('breadth-first-search', 'search/main.cpp', dependencies: [herald_dep, files_dep]),
+  'search': executable('breadth-first-search', 'search/main.cpp', dependencies: herald_dep),
+  'components': executable('components', 'components.cpp', dependencies: herald_dep),
   'heat': executable('heat', 'heat.cpp', dependencies: herald_dep),
 }
 foreach name, program : examples

@@ -57,7 +57,7 @@ void search_contest(const contest& rules) {
   constexpr int edges_per_vertex = 8;
   notifier n = rules.n;
   const vertex vertices = rules.items * n.size() / edges_per_vertex + 1;
-  const search::row_block graph = search::power_law_graph(vertices, edges_per_vertex, n.rank(), n.size());
+  const search::graph_part graph = search::power_law_graph(vertices, edges_per_vertex, n.rank(), n.size());
 
   // Record one search for each round, with plain MPI as the reference.
   dense_exchange dense{n};
@@ -76,7 +76,7 @@ void search_contest(const contest& rules) {
   }
 
   const auto is_right = [&](const level& sent, std::span<const vertex> arrived) {
-    const auto is_owned = [&](vertex v) { return graph.first_row <= v && v < graph.end_row; };
+    const auto is_owned = [&](vertex v) { return graph.owns(v); };
     const std::int64_t lost =
         harness::reduced(n.comm(), std::int64_t{std::ssize(sent.values) - std::ssize(arrived)}, MPI_SUM);
     return lost == 0 && std::ranges::all_of(arrived, is_owned) && std::ranges::equal(arrived, sent.expected);
