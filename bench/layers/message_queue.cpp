@@ -79,11 +79,19 @@ void hold(const contest& rules, const char* pattern, std::size_t produced) {
     };
   };
   message_queue<queue_item> ours{rules.n};
-  aggregator eager{rules.n.comm()};
-  alltoallv_rounds in_rounds{rules.n.comm()};
+  // Which buffers suit MPI best varies: those that it sends eagerly, or large ones.
+  constexpr int eager = 480;
+  constexpr int large = 32768;
+  const MPI_Comm comm = rules.n.comm();
+  aggregator eager_aggregator{comm, eager};
+  aggregator large_aggregator{comm, large};
+  alltoallv_rounds eager_rounds{comm, eager};
+  alltoallv_rounds large_rounds{comm, large};
   rules.hold(pattern, {{"message_queue", false, through(ours)},
-                       {"MPI aggregator", true, through(eager)},
-                       {"MPI_Alltoallv rounds", true, through(in_rounds)}});
+                       {"aggregator, 4 kB", true, through(eager_aggregator)},
+                       {"aggregator, 256 KiB", true, through(large_aggregator)},
+                       {"MPI_Alltoallv, 4 kB", true, through(eager_rounds)},
+                       {"MPI_Alltoallv, 256 KiB", true, through(large_rounds)}});
 }
 
 }  // namespace

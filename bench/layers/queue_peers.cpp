@@ -6,8 +6,6 @@
 namespace herald::bench::layers {
 namespace {
 
-constexpr int buffer_items = 8192;
-
 int ranks_of(MPI_Comm comm) {
   int ranks = 0;
   MPI_Comm_size(comm, &ranks);
@@ -16,7 +14,8 @@ int ranks_of(MPI_Comm comm) {
 
 }  // namespace
 
-aggregator::aggregator(MPI_Comm comm) : filling_(ranks_of(comm), buffer(buffer_items)) {
+aggregator::aggregator(MPI_Comm comm, int buffer_items)
+    : buffer_items_{buffer_items}, filling_(ranks_of(comm), buffer(buffer_items)) {
   MPI_Comm_dup(comm, &comm_);
   MPI_Comm_rank(comm, &rank_);
   for (buffer& each : filling_) rooms_.push_back({each.data(), each.data() + buffer_items});
@@ -51,10 +50,10 @@ void aggregator::flush(int receiver) {
   const auto count = static_cast<int>(rooms_[receiver].next - filling_[receiver].data());
   if (count == 0) return;
   if (spare_.empty()) reclaim_sent();
-  if (spare_.empty()) spare_.emplace_back(buffer_items);
+  if (spare_.empty()) spare_.emplace_back(buffer_items_);
   buffer full = std::exchange(filling_[receiver], std::move(spare_.back()));
   spare_.pop_back();
-  rooms_[receiver] = {filling_[receiver].data(), filling_[receiver].data() + buffer_items};
+  rooms_[receiver] = {filling_[receiver].data(), filling_[receiver].data() + buffer_items_};
 
   ++sent_;
   if (receiver == rank_) {
@@ -121,8 +120,8 @@ void aggregator::drain() {
   tag_ = 1 - tag_;
 }
 
-alltoallv_rounds::alltoallv_rounds(MPI_Comm comm)
-    : comm_{comm}, stride_{buffer_items}, rooms_(ranks_of(comm)), outgoing_(rooms_.size() * stride_) {
+alltoallv_rounds::alltoallv_rounds(MPI_Comm comm, int buffer_items)
+    : comm_{comm}, stride_(buffer_items), rooms_(ranks_of(comm)), outgoing_(rooms_.size() * stride_) {
   for (auto* list : {&told_, &heard_, &sent_counts_, &sent_starts_, &counts_, &starts_})
     list->resize(rooms_.size());
   for (std::size_t to = 0; to < rooms_.size(); ++to)

@@ -36,7 +36,7 @@ struct queue_room {
 /// four-counter method, on `MPI_Iallreduce`.
 class aggregator {
  public:
-  explicit aggregator(MPI_Comm comm);
+  aggregator(MPI_Comm comm, int buffer_items);
   aggregator(const aggregator&) = delete;
   aggregator& operator=(const aggregator&) = delete;
   ~aggregator();
@@ -62,6 +62,7 @@ class aggregator {
   void reclaim_sent();
   void drain();
 
+  int buffer_items_;
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   std::vector<queue_room> rooms_;
@@ -81,7 +82,7 @@ class aggregator {
 /// anything is left travels with the counts.
 class alltoallv_rounds {
  public:
-  explicit alltoallv_rounds(MPI_Comm comm);
+  alltoallv_rounds(MPI_Comm comm, int buffer_items);
 
   void run(auto produce, auto handle) {
     handle_ = for_batches(handle);

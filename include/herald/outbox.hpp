@@ -7,7 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <new>
 #include <span>
 
 namespace herald {
@@ -28,7 +28,7 @@ class outbox {
     std::span<const std::size_t> offsets;
   };
 
-  void push(int receiver, T value) { std::memcpy(raw_.extend(receiver, sizeof(T)), &value, sizeof(T)); }
+  void push(int receiver, T value) { new (raw_.extend(receiver, sizeof(T))) T(value); }
 
   /// Appending nothing still makes a message. `values` must not lie in this outbox.
   void append(int receiver, std::span<const T> values) {

@@ -1,6 +1,6 @@
-// A push finds its message in a table indexed by the low bits of the receiver. The table doubles when two
-// receivers want one place, but only while it stays in proportion to the number of receivers. After that
-// the last one used has the place, and the other is found by binary search.
+// A push finds its message's cursor in a table indexed by the low bits of the receiver. The table doubles
+// when two receivers want one place, but only while it stays in proportion to the number of receivers.
+// After that, the later one goes into a sorted list.
 
 #include <herald/detail/aligned_memory.hpp>
 #include <herald/detail/bytes.hpp>
@@ -23,20 +23,76 @@ constexpr std::size_t least_block = 64;
 /// Blocks from this size go back to the process's cache after each round.
 constexpr std::size_t large_message_block = std::size_t{256} << 10;
 
-/// Stands in every unused place. Having no room, it is never written.
-constinit cursor unused_place;
-constinit cursor* const no_places = &unused_place;
+/// `many_` while there is none. Having no room, it is never written.
+constinit cursor no_cursor;
 
-struct growing_message : cursor {
-  aligned_memory block;
-  std::size_t returned_block = 0;  // What the last round filled here, to ask for at once in the next.
+class cursor_table {
+ public:
+  /// Starts in the outbox's own few places, and is told again when those have moved.
+  void start_in(std::span<cursor> few) {
+    if (many_.empty()) places_ = few;
+  }
+  std::span<cursor> many() { return many_; }
+
+  cursor* find(int receiver) {
+    cursor& there = place_of(receiver);
+    if (there.receiver == receiver || !there.used()) [[likely]]
+      return there.used() ? &there : nullptr;
+    const auto found = sorted_place_of(receiver);
+    return found != others_.end() && found->receiver == receiver ? &*found : nullptr;
+  }
+
+  cursor& add(const cursor& added) {
+    while (place_of(added.receiver).used() && places_.size() < 1024 + std::size_t{4} * added.index)
+        [[unlikely]]
+      grow();
+    return insert(added);
+  }
+
+  void clear(std::span<const int> receivers) {
+    for (const int receiver : receivers) place_of(receiver) = {};
+    others_.clear();
+  }
+
+ private:
+  cursor& place_of(int receiver) { return places_[static_cast<unsigned>(receiver) & (places_.size() - 1)]; }
+
+  std::vector<cursor>::iterator sorted_place_of(int receiver) {
+    return std::ranges::lower_bound(others_, receiver, {}, &cursor::receiver);
+  }
+
+  cursor& insert(const cursor& added) {
+    cursor& there = place_of(added.receiver);
+    return there.used() ? *others_.insert(sorted_place_of(added.receiver), added) : there = added;
+  }
+
+  [[gnu::noinline]] void grow() {
+    cursor_table larger;
+    larger.many_.resize(2 * places_.size());
+    larger.places_ = larger.many_;
+    for (const cursor& each : places_) {
+      if (each.used()) larger.insert(each);
+    }
+    for (const cursor& each : others_) larger.insert(each);
+    std::ranges::fill(places_, cursor{});
+    *this = std::move(larger);
+  }
+
+  std::span<cursor> places_;
+  std::vector<cursor> many_;
+  std::vector<cursor> others_;  // By receiver.
+};
+
+struct message_block {
+  aligned_memory memory;
+  std::size_t returned_size = 0;  // Of a large block that the last round gave back, to ask for at once.
 };
 
 }  // namespace
 
 class raw_outbox::storage {
  public:
-  std::vector<cursor*> places{&unused_place};
+  cursor_table cursors;
   std::vector<int> receivers;
   std::size_t limit = SIZE_MAX;
 
@@ -45,110 +101,93 @@ class raw_outbox::storage {
   std::vector<std::size_t> offsets;
   aligned_memory joined;
 
-  std::span<growing_message> messages() { return {messages_.data(), receivers.size()}; }
-
-  growing_message* find(int receiver) {
-    cursor* const there = place_of(receiver);
-    if (there == &unused_place) return nullptr;
-    if (there->receiver == receiver) return static_cast<growing_message*>(there);
-    const auto found = std::ranges::lower_bound(displaced_, receiver, {}, &cursor::receiver);
-    if (found == displaced_.end() || (*found)->receiver != receiver) return nullptr;
-    return static_cast<growing_message*>(*found);
-  }
-
   /// Whatever may fail comes before any change, so that a failure leaves the messages as they were.
   std::byte* extend(int receiver, std::size_t bytes, std::size_t alignment) {
-    growing_message* const known = find(receiver);
-    if (known == nullptr) prepare_for(receiver);
-    growing_message& message = known != nullptr ? *known : messages_[receivers.size()];
-    if (message.begin == nullptr || message.block.size() - message.bytes().size() < bytes)
-      grow(message, bytes, alignment);
-    if (known == nullptr) receivers.push_back(message.receiver = receiver);
-    give_place(message);
-    std::byte* const added = message.advance(bytes);
-    set_room(message);
+    cursor* message = cursors.find(receiver);
+    if (message == nullptr) {
+      message = &begin_message(receiver, bytes, alignment);
+    } else if (const std::size_t length = message->bytes().size();
+               length + bytes > memory_of(*message).size()) {
+      message->begin = grow(blocks_[message->index], message->bytes(), length + bytes, alignment);
+      message->next = message->begin + length;
+    }
+    std::byte* const added = message->advance(bytes);
+    set_room(*message);
     return added;
   }
 
-  void set_room(growing_message& message) const {
-    message.end = std::max(message.next, message.begin + std::min(message.block.size(), limit));
+  void set_room(cursor& message) const {
+    message.end = std::max(message.next, message.begin + std::min(memory_of(message).size(), limit));
+  }
+
+  /// Lists the messages in `pieces`.
+  void list_messages() {
+    pieces.resize(receivers.size());
+    std::ranges::transform(receivers, pieces.begin(), [&](int to) { return cursors.find(to)->bytes(); });
   }
 
   void clear() {
-    std::size_t used = 0;
-    for (growing_message& message : messages()) {
-      place_of(message.receiver) = &unused_place;
-      const std::size_t length = message.bytes().size();
-      used += length;
-      if (message.block.size() >= large_message_block) [[unlikely]] {
-        message.returned_block = length >= message.block.size() / 4 ? message.block.size() : length;
-        kept_ -= std::exchange(message.block, {}).size();
-      }
-      message.next = message.begin = message.block.data();
-    }
+    if (kept_ >= large_message_block) [[unlikely]]
+      trim();
+    cursors.clear(receivers);
     receivers.clear();
-    displaced_.clear();
+  }
+
+ private:
+  const aligned_memory& memory_of(const cursor& message) const { return blocks_[message.index].memory; }
+
+  cursor& begin_message(int receiver, std::size_t bytes, std::size_t alignment) {
+    const auto index = static_cast<std::uint32_t>(receivers.size());
+    if (index == blocks_.size()) [[unlikely]] {
+      receivers.reserve(2 * index + 4);
+      blocks_.resize(2 * index + 4);
+    }
+    message_block& block = blocks_[index];
+    if (block.memory.data() == nullptr || bytes > block.memory.size()) grow(block, {}, bytes, alignment);
+    std::byte* const first = block.memory.data();
+    cursor& added = cursors.add({first, first, first, receiver, index});
+    receivers.push_back(receiver);
+    return added;
+  }
+
+  [[gnu::noinline]] std::byte* grow(message_block& block, std::span<const std::byte> contents,
+                                    std::size_t size, std::size_t alignment) {
+    const std::size_t again = std::exchange(block.returned_size, 0);
+    aligned_memory larger{std::max({size, 2 * block.memory.size(), again, least_block}), alignment};
+    copy_bytes(larger.data(), contents.data(), contents.size());
+    kept_ += larger.size() - block.memory.size();
+    block.memory.swap(larger);
+    return block.memory.data();
+  }
+
+  [[gnu::noinline]] void trim() {
+    std::size_t used = 0;
+    for (const int receiver : receivers) {
+      const cursor& message = *cursors.find(receiver);
+      const std::size_t length = message.bytes().size();
+      used += std::max(length, least_block);
+      if (const std::size_t size = memory_of(message).size(); size >= large_message_block) {
+        blocks_[message.index] = {{}, length >= size / 4 ? size : length};
+        kept_ -= size;
+      }
+    }
     if (joined.size() >= large_message_block) joined = {};
 
     // If the long messages go to others in every round, all blocks would grow to the longest.
     fullest_round_ = std::max(fullest_round_, used);
-    if (kept_ / 8 > fullest_round_ + messages_.size() * least_block) [[unlikely]] {
-      messages_.clear();
+    if (kept_ / 8 > fullest_round_) {
+      blocks_.clear();
       kept_ = 0;
     }
   }
 
- private:
-  cursor*& place_of(int receiver) { return places[static_cast<unsigned>(receiver) & (places.size() - 1)]; }
-
-  void give_place(cursor& message) {
-    cursor* const other = std::exchange(place_of(message.receiver), &message);
-    if (other == &unused_place || other == &message) return;
-    const auto sorted = std::ranges::lower_bound(displaced_, other->receiver, {}, &cursor::receiver);
-    if (sorted == displaced_.end() || *sorted != other) displaced_.insert(sorted, other);
-  }
-
-  void fill_places() {
-    std::ranges::fill(places, &unused_place);
-    displaced_.clear();
-    for (growing_message& message : messages()) give_place(message);
-  }
-
-  /// Allocates all that one more message needs, but for its block.
-  void prepare_for(int receiver) {
-    if (receivers.size() == messages_.size()) [[unlikely]] {
-      const std::size_t count = std::max<std::size_t>(4, 2 * receivers.size());
-      receivers.reserve(count);
-      displaced_.reserve(count);
-      messages_.resize(count);
-      fill_places();
-    }
-    while (place_of(receiver) != &unused_place && places.size() < 1024 + 8 * receivers.size()) [[unlikely]] {
-      places.resize(2 * places.size());
-      fill_places();
-    }
-  }
-
-  [[gnu::noinline]] void grow(growing_message& message, std::size_t bytes, std::size_t alignment) {
-    const std::size_t length = message.bytes().size();
-    const std::size_t again = std::exchange(message.returned_block, 0);
-    aligned_memory larger{std::max({length + bytes, 2 * message.block.size(), again, least_block}),
-                          alignment};
-    copy_bytes(larger.data(), message.begin, length);
-    kept_ += larger.size() - message.block.size();
-    message.block.swap(larger);
-    message.begin = message.block.data();
-    message.next = message.begin + length;
-  }
-
-  std::vector<growing_message> messages_;  // One for each of `receivers`, and then spare ones.
-  std::vector<cursor*> displaced_;         // Those that ever lost their place in this round, by receiver.
-  std::size_t kept_ = 0;                   // The size of all blocks.
+  std::vector<message_block> blocks_;  // One for each of `receivers`, and then spare ones.
+  std::size_t kept_ = 0;               // The size of them all.
   std::size_t fullest_round_ = 0;
 };
 
 raw_outbox::raw_outbox(std::size_t element_size, std::size_t alignment) noexcept
-    : cursors_{&no_places}, element_size_{element_size}, alignment_{alignment} {}
+    : many_{&no_cursor}, element_size_{element_size}, alignment_{alignment} {}
 
 raw_outbox::raw_outbox(raw_outbox&& other) noexcept : raw_outbox{other.element_size_, other.alignment_} {
   swap(other);
@@ -162,34 +201,42 @@ raw_outbox& raw_outbox::operator=(raw_outbox&& other) noexcept {
 raw_outbox::~raw_outbox() { delete storage_; }
 
 void raw_outbox::swap(raw_outbox& other) noexcept {
-  std::swap(cursors_, other.cursors_);
+  std::swap(few_, other.few_);
+  std::swap(many_, other.many_);
   std::swap(mask_, other.mask_);
   std::swap(element_size_, other.element_size_);
   std::swap(alignment_, other.alignment_);
   std::swap(storage_, other.storage_);
+  for (raw_outbox* each : {this, &other}) {
+    if (each->storage_ != nullptr) each->storage_->cursors.start_in(each->few_);
+  }
 }
 
 inline raw_outbox::storage& raw_outbox::stored() {
-  if (storage_ == nullptr) [[unlikely]]
+  if (storage_ == nullptr) [[unlikely]] {
     storage_ = new storage;
+    storage_->cursors.start_in(few_);
+  }
   return *storage_;
 }
 
 std::byte* raw_outbox::extend_slowly(int receiver, std::size_t bytes) {
   storage& all = stored();
   // The table may move, and then an allocation may throw.
-  cursors_ = &no_places;
+  many_ = &no_cursor;
   mask_ = 0;
   std::byte* const added = all.extend(receiver, bytes, alignment_);
-  cursors_ = all.places.data();
-  mask_ = static_cast<unsigned>(all.places.size() - 1);
+  if (const std::span<cursor> many = all.cursors.many(); !many.empty()) {
+    many_ = many.data();
+    mask_ = static_cast<unsigned>(many.size() - 1);
+  }
   return added;
 }
 
 void raw_outbox::limit_room(std::size_t message_bytes) {
   storage& all = stored();
   all.limit = message_bytes;
-  for (growing_message& message : all.messages()) all.set_room(message);
+  for (const int receiver : all.receivers) all.set_room(*all.cursors.find(receiver));
 }
 
 std::span<const int> raw_outbox::receivers() const {
@@ -197,21 +244,22 @@ std::span<const int> raw_outbox::receivers() const {
 }
 
 std::span<const std::byte> raw_outbox::search_for(int receiver) const {
-  const growing_message* found = storage_ != nullptr ? storage_->find(receiver) : nullptr;
+  const cursor* found = storage_ != nullptr ? storage_->cursors.find(receiver) : nullptr;
   return found != nullptr ? found->bytes() : std::span<const std::byte>{};
 }
 
 raw_outbox::packed raw_outbox::pack() {
   storage& all = stored();
+  all.list_messages();
   all.offsets.assign(1, 0);
-  for (const growing_message& message : all.messages())
-    all.offsets.push_back(all.offsets.back() + message.bytes().size() / element_size_);
-  if (all.receivers.size() == 1) return {all.messages()[0].begin, all.offsets};
+  for (const auto message : all.pieces)
+    all.offsets.push_back(all.offsets.back() + message.size() / element_size_);
+  if (all.receivers.size() == 1) return {all.pieces[0].data(), all.offsets};
 
   const std::size_t bytes = all.offsets.back() * element_size_;
   if (bytes > all.joined.size()) all.joined = {bytes + bytes / 2, alignment_};
   std::byte* place = all.joined.data();
-  for (const growing_message& message : all.messages()) place += shift_bytes(message.bytes(), place).size();
+  for (const auto message : all.pieces) place += shift_bytes(message, place).size();
   return {all.joined.data(), all.offsets};
 }
 
@@ -223,8 +271,7 @@ void raw_outbox::send(const notifier& n, raw_inbox& out) {
 void raw_outbox::send(const notifier& n, call& input, result out) {
   collectively(input.agreed != nullptr ? input.agreed->operation.text : "outbox::send", [&] {
     storage& all = stored();
-    all.pieces.resize(all.receivers.size());
-    std::ranges::transform(all.messages(), all.pieces.begin(), &growing_message::bytes);
+    all.list_messages();
     input.kind = call_kind::payloadv;
     input.receivers = all.receivers;
     input.element_size = element_size_;

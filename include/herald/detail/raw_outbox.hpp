@@ -3,7 +3,9 @@
 #include <herald/detail/export.h>
 #include <herald/notifier.hpp>
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <utility>
 
@@ -18,7 +20,12 @@ class HERALD_API raw_outbox {
     std::byte* next = nullptr;
     std::byte* end = nullptr;
     int receiver = 0;
+    std::uint32_t index = 0;  ///< In `receivers()`.
 
+    bool used() const { return begin != nullptr; }
+    bool has_room(int to, std::size_t bytes) const {
+      return receiver == to && bytes < static_cast<std::size_t>(end - next);
+    }
     std::span<const std::byte> bytes() const { return {begin, next}; }
     std::byte* advance(std::size_t bytes) { return std::exchange(next, next + bytes); }
   };
@@ -35,8 +42,9 @@ class HERALD_API raw_outbox {
 
   /// The receiver's cursor, if it is at hand and has more than `bytes` of room.
   cursor* cursor_with_room(int receiver, std::size_t bytes) {
-    cursor& found = at_hand(receiver);
-    if (found.receiver == receiver && bytes < static_cast<std::size_t>(found.end - found.next)) [[likely]]
+    if (cursor& found = few_[place_of(receiver, few_mask)]; found.has_room(receiver, bytes)) [[likely]]
+      return &found;
+    if (cursor& found = many_[place_of(receiver, mask_)]; found.has_room(receiver, bytes)) [[likely]]
       return &found;
     return nullptr;
   }
@@ -52,8 +60,8 @@ class HERALD_API raw_outbox {
 
   std::span<const int> receivers() const;  ///< In order of first mention.
   std::span<const std::byte> message_to(int receiver) const {
-    const cursor& found = at_hand(receiver);
-    return found.receiver == receiver && found.begin != nullptr ? found.bytes() : search_for(receiver);
+    const cursor& found = mask_ == 0 ? few_[place_of(receiver, few_mask)] : many_[place_of(receiver, mask_)];
+    return found.receiver == receiver && found.used() ? found.bytes() : search_for(receiver);
   }
 
   packed pack();
@@ -68,13 +76,17 @@ class HERALD_API raw_outbox {
  private:
   class storage;
 
-  cursor& at_hand(int receiver) const { return *cursors_[static_cast<unsigned>(receiver) & mask_]; }
+  static constexpr unsigned few_mask = 31;
+  static unsigned place_of(int receiver, unsigned mask) { return static_cast<unsigned>(receiver) & mask; }
+
   std::span<const std::byte> search_for(int receiver) const;
   std::byte* extend_slowly(int receiver, std::size_t bytes);
   storage& stored();
   void swap(raw_outbox& other) noexcept;
 
-  cursor* const* cursors_;  // By the low bits of a rank.
+  // Cursors by the low bits of their receiver: all in `few_` until two want one place, then all in `many_`.
+  std::array<cursor, few_mask + 1> few_;
+  cursor* many_;
   unsigned mask_ = 0;
   std::size_t element_size_;
   std::size_t alignment_;
