@@ -1,6 +1,7 @@
-// A run is a series of rounds that all ranks take together. In each, a rank sends its whole outbox and
-// handles what arrives, in inbox order. A producer starts its next round when one message is full, and a
-// rank whose producer has returned starts it at once. Neither depends on timing, so no handler's turn does.
+// A run is a series of rounds that all ranks take together. In each, a rank handles what it sent to
+// itself, sends the rest of its outbox, and handles what arrives, in inbox order. A producer starts its next
+// round when one message is full, and a rank whose producer has returned starts it at once. Neither depends
+// on timing, so no handler's turn does.
 //
 // A rank votes for another round if it is still producing or sends anything in this one. A round without a
 // vote delivers nothing, so no handler runs and nothing is left. The votes travel with the agreement, and a
@@ -9,6 +10,7 @@
 // A failure takes the place of its rank's next round, in which all others meet it.
 
 #include <herald/collectives.hpp>
+#include <herald/detail/aligned_memory.hpp>
 #include <herald/detail/bytes.hpp>
 #include <herald/detail/raw_queue.hpp>
 #include <herald/error.hpp>
@@ -22,6 +24,11 @@
 namespace herald::detail {
 namespace {
 
+constexpr operation_name run_name{"message_queue::run"};
+
+/// A handler may send to its own rank until an item from another one stops it, so that must get its turn.
+constexpr int most_own_passes = 16;
+
 /// A round in which all ranks send to one, or one to all, moves about this much.
 constexpr std::size_t most_round_bytes = std::size_t{16} << 20;
 
@@ -34,11 +41,13 @@ std::size_t default_buffer_bytes(int ranks) {
 
 struct raw_queue::state {
   notifier n;
-  std::size_t item_size;
+  item_type item;
   std::size_t buffer_bytes;
   terms agreed;
+  int rank = n.rank();
   int ranks = n.size();
   raw_inbox arrived{};
+  aligned_memory own{};  // The items from this rank that are being handled.
 
   const handler* handle = nullptr;  // Set during a run.
   bool producing = false;           // The producer has not returned.
@@ -48,8 +57,8 @@ struct raw_queue::state {
 
 raw_queue::raw_queue(const notifier& n, const item_type& item, std::size_t buffer_bytes)
     : outbox_{item.size, item.alignment},
-      state_{new state{n, item.size, buffer_bytes != 0 ? buffer_bytes : default_buffer_bytes(n.size()),
-                       terms{"message_queue::run", {{{"item size", item.size}, {"item type", item.tag}}}}}} {
+      state_{new state{n, item, buffer_bytes != 0 ? buffer_bytes : default_buffer_bytes(n.size()),
+                       terms{run_name, {{{"item size", item.size}, {"item type", item.tag}}}}}} {
   outbox_.limit_room(state_->buffer_bytes);
 }
 
@@ -63,6 +72,7 @@ void raw_queue::run(const producer& produce, const handler& handle, std::string_
   if (s.handle != nullptr) throw error{"herald: message_queue::run: the queue is running already"};
 
   const auto finish = [&] {
+    if (s.own.size() > 2 * s.buffer_bytes) s.own = {};
     s.handle = nullptr;
     s.failure = nullptr;
     s.producing = s.handling = false;
@@ -103,7 +113,7 @@ void raw_queue::send(int receiver, const void* item) {
   state& s = *state_;
   if (s.failure) std::rethrow_exception(s.failure);
 
-  copy_bytes(outbox_.extend(receiver, s.item_size), item, s.item_size);
+  copy_bytes(outbox_.extend(receiver, s.item.size), item, s.item.size);
   if (receiver < 0 || receiver >= s.ranks) {
     raw_inbox unused;  // A handler may be reading the other.
     deliver(unused, {});
@@ -118,33 +128,55 @@ void raw_queue::send(int receiver, const void* item) {
 /// Returns whether another round must follow.
 bool raw_queue::round() {
   state& s = *state_;
+  handle_own();
   const bool more = deliver(s.arrived, {});
 
+  const std::span<const std::byte> items = s.arrived.values();
   const std::span<const std::size_t> offsets = s.arrived.offsets();
+  for (std::size_t i = 0; i < s.arrived.size(); ++i) {
+    const std::size_t count = offsets[i + 1] - offsets[i];
+    if (count != 0)
+      call_handler(s.arrived.senders()[i], items.subspan(offsets[i] * s.item.size, count * s.item.size));
+  }
+  // Only handlers can have sent so much.
+  if (items.size() > most_round_bytes) s.arrived = {};
+  return more;
+}
+
+/// What a rank sends to itself needs no round.
+void raw_queue::handle_own() {
+  state& s = *state_;
+  for (int pass = 0; pass < most_own_passes; ++pass) {
+    const std::span<const std::byte> items = outbox_.message_to(s.rank);
+    if (items.empty()) return;
+    if (items.size() > s.own.size())
+      s.own = collectively(run_name.text,
+                           [&] { return aligned_memory{items.size() + items.size() / 2, s.item.alignment}; });
+    copy_bytes(s.own.data(), items.data(), items.size());
+    outbox_.rewind(s.rank);
+    call_handler(s.rank, {s.own.data(), items.size()});
+  }
+}
+
+void raw_queue::call_handler(int sender, std::span<const std::byte> items) {
+  state& s = *state_;
   s.handling = true;
   try {
-    for (std::size_t i = 0; i < s.arrived.size(); ++i) {
-      const std::size_t count = offsets[i + 1] - offsets[i];
-      (*s.handle)(s.arrived.senders()[i],
-                  s.arrived.values().subspan(offsets[i] * s.item_size, count * s.item_size));
-      if (s.failure) std::rethrow_exception(s.failure);
-    }
+    (*s.handle)(sender, items);
   } catch (...) {
     stop_others("its handler");
     throw;
   }
+  if (s.failure) std::rethrow_exception(s.failure);
   s.handling = false;
-
-  // Only handlers can have sent so much.
-  if (s.arrived.values().size() > most_round_bytes) s.arrived = {};
-  return more;
 }
 
 /// The collective part of a round. Returns whether any rank voted for another.
 bool raw_queue::deliver(raw_inbox& arrived, std::string_view fault) {
   state& s = *state_;
   call input{.fault = fault, .agreed = &s.agreed};
-  const int vote = s.producing || !outbox_.receivers().empty();
+  const auto has_items = [&](int receiver) { return !outbox_.message_to(receiver).empty(); };
+  const int vote = s.producing || std::ranges::any_of(outbox_.receivers(), has_items);
   try {
     outbox_.send(s.n, input, {.messages = &arrived});
   } catch (...) {
@@ -161,7 +193,7 @@ void raw_queue::stop_others(const char* culprit) {
   if (s.failure) return;
   outbox_.clear();
   try {
-    deliver(s.arrived, collectively("message_queue::run", [&] { return describe_thrown(culprit); }));
+    deliver(s.arrived, collectively(run_name.text, [&] { return describe_thrown(culprit); }));
   } catch (const error&) {  // NOLINT(bugprone-empty-catch): this rank's own exception says more.
   }
   s.failure = std::current_exception();

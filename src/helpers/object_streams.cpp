@@ -69,7 +69,6 @@ void exchange_objects(const notifier& n, std::size_t object_size,
                       const std::function<void(const open_message&)>& write_all,
                       const std::function<void(int sender, std::istream& message)>& read_one) {
   std::unique_ptr<message_streams> streams{spare_streams.exchange(nullptr)};
-  std::size_t written = 0;
   raw_inbox arrived;
   collectively("exchange", [&] {
     if (streams == nullptr) streams = std::make_unique<message_streams>();
@@ -80,8 +79,6 @@ void exchange_objects(const notifier& n, std::size_t object_size,
       streams->outbox.clear();
       fault = describe_thrown("writing an object");
     }
-    for (const int receiver : streams->outbox.receivers())
-      written += streams->outbox.message_to(receiver).size();
 
     const terms agreed{"exchange", {{{"size of the objects' type", object_size}}}};
     call input{.fault = fault, .agreed = &agreed};
@@ -95,7 +92,7 @@ void exchange_objects(const notifier& n, std::size_t object_size,
              streams->from(sender, arrived.values().subspan(offsets[i], offsets[i + 1] - offsets[i])));
     streams->check_all_read();
   }
-  if (written <= most_kept_bytes) streams.reset(spare_streams.exchange(streams.release()));
+  if (streams->outbox.capacity() <= most_kept_bytes) streams.reset(spare_streams.exchange(streams.release()));
 }
 
 }  // namespace herald::detail

@@ -120,6 +120,8 @@ class raw_outbox::storage {
     message.end = std::max(message.next, message.begin + std::min(memory_of(message).size(), limit));
   }
 
+  std::size_t capacity() const { return kept_; }
+
   /// Lists the messages in `pieces`.
   void list_messages() {
     pieces.resize(receivers.size());
@@ -243,6 +245,8 @@ std::span<const int> raw_outbox::receivers() const {
   return storage_ != nullptr ? storage_->receivers : std::span<const int>{};
 }
 
+std::size_t raw_outbox::capacity() const { return storage_ != nullptr ? storage_->capacity() : 0; }
+
 std::span<const std::byte> raw_outbox::search_for(int receiver) const {
   const cursor* found = storage_ != nullptr ? storage_->cursors.find(receiver) : nullptr;
   return found != nullptr ? found->bytes() : std::span<const std::byte>{};
@@ -284,6 +288,12 @@ void raw_outbox::send(const notifier& n, call& input, result out) {
 
 void raw_outbox::clear() {
   if (storage_ != nullptr) storage_->clear();
+}
+
+void raw_outbox::rewind(int receiver) {
+  cursor& message = *storage_->cursors.find(receiver);
+  message.next = message.begin;
+  storage_->set_room(message);
 }
 
 void raw_outbox::refuse_count(std::size_t count) {

@@ -100,6 +100,23 @@ TEST_CASE("producers are never more than one buffer ahead of the one rank that t
   CHECK(furthest_ahead == (n.rank() == 0 ? buffer - 1 : 0));
 }
 
+TEST_CASE("a handler that keeps sending to its own rank does not shut out the others") {
+  const herald::notifier n{MPI_COMM_WORLD};
+  herald::message_queue<bool> q{n};
+  bool stopped = false;
+  int waits = 0;
+  q.run(
+      [&] {
+        q.send(n.rank(), false);
+        q.send((n.rank() + 1) % n.size(), true);
+      },
+      [&](int, bool stop) {
+        stopped |= stop;
+        if (!stopped && ++waits < 1000) q.send(n.rank(), false);
+      });
+  CHECK((stopped && waits < 1000));
+}
+
 TEST_CASE("a failure ends the run on every rank, and the queue works again") {
   test::under_every_algorithm([](herald::notifier& n) {
     herald::message_queue<int> q{n, 4 * sizeof(int)};

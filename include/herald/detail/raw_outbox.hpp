@@ -64,12 +64,16 @@ class HERALD_API raw_outbox {
     return found.receiver == receiver && found.used() ? found.bytes() : search_for(receiver);
   }
 
+  std::size_t capacity() const;  ///< Of all messages, in bytes.
+
   packed pack();
   /// Sends the messages, and empties the outbox unless that throws.
   void send(const notifier& n, raw_inbox& out);
   /// The same as part of a layer's call: `input` has its terms or fault, and gets the messages.
   void send(const notifier& n, call& input, result out);
   void clear();
+  /// Cuts a message that exists to no bytes.
+  void rewind(int receiver);
 
   [[noreturn]] static void refuse_count(std::size_t count);
 

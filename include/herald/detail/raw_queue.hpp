@@ -17,7 +17,7 @@ namespace herald::detail {
 class HERALD_API raw_queue {
  public:
   using producer = std::function<void()>;
-  /// Takes one round's items from one sender, of which there is at least one.
+  /// Takes one or more items from one sender.
   using handler = std::function<void(int sender, std::span<const std::byte> items)>;
 
   struct item_type {
@@ -49,6 +49,8 @@ class HERALD_API raw_queue {
 
   void run_rounds(const producer& produce);
   bool round();
+  void handle_own();
+  void call_handler(int sender, std::span<const std::byte> items);
   bool deliver(raw_inbox& arrived, std::string_view fault);
   void stop_others(const char* culprit);
 
