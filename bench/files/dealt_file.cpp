@@ -55,7 +55,7 @@ bool dealt_file::deal() {
   });
   std::vector<int> lengths = cut(text, world_.size);
   MPI_Bcast(lengths.data(), world_.size, MPI_INT, 0, world_.comm);
-  const std::vector<int> starts = world::starts_of(lengths);
+  const std::vector<int> starts = starts_of(lengths);
   if (starts.back() == 0) return false;
 
   share_.resize(lengths[world_.rank]);

@@ -1,4 +1,4 @@
-// Edge lists: "source target [anything]" from 0, perhaps below some titles and a row of column names.
+// Edge lists: "source target [anything]", perhaps below some titles and a row of column names.
 
 #include <fmt/core.h>
 
@@ -17,19 +17,6 @@ constexpr std::size_t fields_with_weight = 3;
 constexpr std::array<std::string_view, 5> source_names{"source", "src", "from", "row", "tail"};
 constexpr std::array<std::string_view, 7> target_names{"target", "dst", "dest",  "destination",
                                                        "to",     "col", "column"};
-
-// What follows the first field decides, since a later comma may be part of a weight.
-char separator_of(std::string_view line) {
-  std::size_t i = line.starts_with('"') ? std::min(line.find('"', 1), line.size()) : 0;
-  while (i < line.size() && !is_blank(line[i]) && line[i] != ',' && line[i] != ';') ++i;
-  while (i < line.size() && is_blank(line[i])) ++i;
-  return i < line.size() && (line[i] == ',' || line[i] == ';') ? line[i] : ' ';
-}
-
-bool starts_like_number(std::string_view field) {
-  const std::size_t digit = field.find_first_not_of("+-.");
-  return digit <= 1 && field[digit] >= '0' && field[digit] <= '9';
-}
 
 std::string_view field_at(fields cells, std::size_t index) {
   for (; index > 0; --index) cells.next();
@@ -101,9 +88,7 @@ bool is_damaged_edge(std::string_view title, std::string_view edge) {
          starts_like_number(cells.next());
 }
 
-}  // namespace
-
-edge_list edge_list::read_header(text_file& file) {
+edge_list read_layout(text_file& file) {
   std::string title;
   std::uint64_t title_line = 0;
   for (int titles = 0;; ++titles) {
@@ -125,20 +110,98 @@ edge_list edge_list::read_header(text_file& file) {
   }
 }
 
+// SNAP's first comment begins with "Directed graph" or "Undirected graph".
+std::optional<bool> says_undirected(std::span<const header_line> lines) {
+  for (const header_line& line : lines) {
+    const std::string_view first = line.word(0).substr(0, line.word(0).find_first_of(":."));
+    const bool is_setting = line.words.size() == 2 && (line.word(1) == "true" || line.word(1) == "false");
+    if (first != "undirected" && first != "directed") continue;
+    return (first == "undirected") != (is_setting && line.word(1) == "false");
+  }
+  return std::nullopt;
+}
+
+// Free text may as well say "no longer 1-based", so only the user can settle it.
+void refuse_mention(text_file& file, std::span<const header_line> lines,
+                    std::initializer_list<std::string_view> phrases, std::string_view options) {
+  for (const header_line& line : lines) {
+    const std::string text = lower_case(line.text);
+    for (const std::string_view phrase : phrases) {
+      if (text.find(phrase) == std::string::npos) continue;
+      skip_to(file, line);
+      throw bad_line{fmt::format("the header {} is not understood, but says '{}'; give {}",
+                                 excerpt(line.text), phrase, options)};
+    }
+  }
+}
+
+std::array<std::uint64_t, 3> plain_numbers(std::string_view line) {
+  std::array<std::uint64_t, 3> numbers{};
+  fields cells{line, separator_of(line)};
+  for (std::uint64_t& number : numbers) {
+    const std::string_view field = cells.next();
+    std::from_chars(field.data(), field.data() + field.size(), number);
+  }
+  return numbers;
+}
+
+// The number of vertices, if "VERTICES EDGES", "EDGES VERTICES" or "ROWS COLUMNS ENTRIES" fits the later
+// lines.
+std::optional<std::uint64_t> counted_vertices(std::array<std::uint64_t, 3> first, std::uint64_t lines,
+                                              std::uint64_t largest_id) {
+  constexpr std::uint64_t beyond_chance = 16;
+  const auto [a, b, c] = first;
+  for (const auto [vertices, edges] : {std::array{a, b}, std::array{b, a}, std::array{std::max(a, b), c}}) {
+    if (vertices < 2 || edges == 0) continue;
+    const bool is_long = lines >= beyond_chance;
+    const bool listed_from_both_ends = lines == 2 * edges && vertices - largest_id <= 1;
+    // Where the ids have gaps, there are fewer vertices than the largest id.
+    const bool holds_ids = vertices >= largest_id || (is_long && edges / vertices <= vertices);
+    if (listed_from_both_ends || (lines == edges && holds_ids)) return vertices;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+edge_list edge_list::read_header(text_file& file, std::span<const header_line> lines, list_options stated) {
+  if (!stated.undirected) stated.undirected = says_undirected(lines);
+  if (!stated.undirected)
+    refuse_mention(file, lines, {"undirected", "symmetric"}, "--undirected or --directed");
+  if (!stated.first_id) {
+    refuse_mention(
+        file, lines,
+        {"1-based", "one-based", "1-indexed", "one-indexed", "1 based", "start at 1", "ids from 1"},
+        "--first-id 1 or --first-id 0");
+  }
+  if (!file.peek_data()) throw bad_line{"the file holds no data"};
+  edge_list header = read_layout(file);
+  header.stated = stated;
+  if (header.separator == 0) header.first_numbers = plain_numbers(*file.peek());
+  if (stated.begins_with_counts == true) {
+    file.skip_line();
+    header.first_width = count_numbers(fields{file.peek_data().value_or("")});
+  }
+  return header;
+}
+
 void edge_list::parse(std::string_view line, std::uint64_t /*index*/, std::vector<entry>& out) const {
   if (line.find('\r') != std::string_view::npos) throw bad_line{"a carriage return stands inside the line"};
+  const auto id = [&](std::string_view field, std::string_view what) {
+    return stated.first_id == 1 ? one_based_index(field, largest_number, what) : whole_number(field, what);
+  };
   if (separator != 0) {
     const fields cells{line, separator};
     if (is_blank(separator) && fields{cells}.count() != first_width) {
       throw bad_line{fmt::format("expected {} fields, as in the first edge", first_width)};
     }
-    out.push_back({whole_number(field_at(cells, source_field), "source"),
-                   whole_number(field_at(cells, target_field), "target")});
+    add_edge(out, {id(field_at(cells, source_field), "source"), id(field_at(cells, target_field), "target")},
+             stated.undirected == true);
     return;
   }
   const char own_separator = separator_of(line);
   fields cells{line, own_separator};
-  out.push_back({whole_number(cells.next(), "source"), whole_number(cells.next(), "target")});
+  add_edge(out, {id(cells.next(), "source"), id(cells.next(), "target")}, stated.undirected == true);
   if (cells.done()) {
     if (first_width > 2 && line.find("\t\t") != std::string_view::npos)
       throw bad_line{"the target is missing"};
@@ -146,10 +209,43 @@ void edge_list::parse(std::string_view line, std::uint64_t /*index*/, std::vecto
   }
 
   // What follows the ids is ignored, so make sure that it is no list of further edges.
-
   if (own_separator == ' ' && 2 + count_numbers(cells) > std::max(first_width, fields_with_weight)) {
     throw bad_line{"more numbers than in the first edge; if this is a METIS graph, end its name in .graph"};
   }
+}
+
+dimensions edge_list::finish(const totals& found) const {
+  const dimensions listed = square_around(found.extent);
+  const int first_id = stated.first_id.value_or(0);
+  if (!stated.begins_with_counts &&
+      counted_vertices(first_numbers, found.records - 1, found.largest_later_id + first_id)) {
+    throw bad_line{
+        "the first line of numbers fits the counts of vertices and edges; give --first-line counts or "
+        "--first-line edge"};
+  }
+  if (stated.begins_with_counts != true) return listed;
+
+  const std::uint64_t largest_id = std::max<std::uint64_t>(listed.rows, 1) - 1 + first_id;
+  const std::optional vertices = counted_vertices(first_numbers, found.records, largest_id);
+  if (!vertices) {
+    throw bad_line{
+        fmt::format("the first line of numbers does not count the {} edges below it, with ids up to {}",
+                    found.records, largest_id)};
+  }
+  if (!stated.first_id && largest_id == *vertices) {
+    throw bad_line{
+        fmt::format("the ids of {0} vertices reach {0}; give --first-id 1 or --first-id 0", *vertices)};
+  }
+  return square_around({listed.rows, *vertices});
+}
+
+reading edge_list::how_read() const {
+  const std::array<std::string_view, 4> assumed{"", "unless you give --undirected",
+                                                "unless you give --first-id 1",
+                                                "unless you give --undirected or --first-id 1"};
+  return {stated.begins_with_counts == true ? "edge list below its counts" : "edge list",
+          stated.undirected == true, stated.first_id.value_or(0),
+          assumed[(stated.undirected ? 0 : 1) + (stated.first_id ? 0 : 2)]};
 }
 
 }  // namespace herald::files

@@ -6,9 +6,9 @@
 
 namespace herald::files {
 
-row_block read_entries(MPI_Comm comm, const std::string& path) {
+row_block read_entries(MPI_Comm comm, const std::string& path, const list_options& stated) {
   const world ranks{comm};
-  matrix_share share = read_share(ranks, path);
+  matrix_share share = read_share(ranks, path, stated);
   const blocks rows{share.size.rows, ranks.size};
   row_block mine{share.size.rows, share.size.columns, rows.first(ranks.rank), rows.first(ranks.rank + 1)};
 

@@ -8,6 +8,7 @@
 
 #include "blocks.hpp"
 #include "entry.hpp"
+#include "list_options.hpp"
 
 namespace herald::files {
 
@@ -22,6 +23,6 @@ struct row_block {
 
 /// Reads a matrix or graph file (docs/files.md), and gives each rank its block of rows.
 /// Collective; bad input throws the same `herald::error` on every rank.
-row_block read_entries(MPI_Comm comm, const std::string& path);
+row_block read_entries(MPI_Comm comm, const std::string& path, const list_options& stated = {});
 
 }  // namespace herald::files

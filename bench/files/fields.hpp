@@ -48,6 +48,19 @@ inline bool has_data(std::string_view line) {
   return first != line.end() && !is_comment({first, line.end()});
 }
 
+/// What follows the first field decides, since a later comma may be part of a weight.
+inline char separator_of(std::string_view line) {
+  std::size_t i = line.starts_with('"') ? std::min(line.find('"', 1), line.size()) : 0;
+  while (i < line.size() && !is_blank(line[i]) && line[i] != ',' && line[i] != ';') ++i;
+  while (i < line.size() && is_blank(line[i])) ++i;
+  return i < line.size() && (line[i] == ',' || line[i] == ';') ? line[i] : ' ';
+}
+
+inline bool starts_like_number(std::string_view field) {
+  const std::size_t digit = field.find_first_not_of("+-.");
+  return digit <= 1 && field[digit] >= '0' && field[digit] <= '9';
+}
+
 /// A line's fields from left to right, up to any trailing comment.
 class fields {
  public:

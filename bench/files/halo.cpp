@@ -37,11 +37,11 @@ std::vector<std::uint64_t> foreign_columns(const world& ranks, matrix_share shar
 
 template <class Owner>
 halo set_up(const world& ranks, matrix_share share, const Owner& row_owner, const Owner& column_owner) {
+  halo result{.offsets = {0}, .read_as = share.read_as};
   const std::vector<std::uint64_t> needed = foreign_columns(ranks, std::move(share), row_owner, column_owner);
   std::vector<std::vector<std::uint64_t>> by_owner(ranks.size);
   for (const std::uint64_t column : needed) by_owner[column_owner(column)].push_back(column);
 
-  halo result{.offsets = {0}};
   result.columns.reserve(needed.size());
   for (int rank = 0; rank < ranks.size; ++rank) {
     if (by_owner[rank].empty()) continue;
@@ -54,9 +54,10 @@ halo set_up(const world& ranks, matrix_share share, const Owner& row_owner, cons
 
 }  // namespace
 
-halo read_halo(MPI_Comm comm, const std::string& path, const std::string& partition_path) {
+halo read_halo(MPI_Comm comm, const std::string& path, const std::string& partition_path,
+               const list_options& stated) {
   const world ranks{comm};
-  matrix_share share = read_share(ranks, path);
+  matrix_share share = read_share(ranks, path, stated);
   const dimensions size = share.size;
   if (!partition_path.empty()) {
     const std::vector<int> parts = read_partition(ranks, partition_path, size);

@@ -71,8 +71,7 @@ void matrix_market::parse(std::string_view line, std::uint64_t index, std::vecto
   const std::uint64_t row = one_based_index(numbers.next(), size.rows, "row");
   const std::uint64_t column = one_based_index(numbers.next(), size.columns, "column");
   for (int i = 0; i < values_per_entry; ++i) skip_number(numbers.next(), i == 0 ? "value" : "imaginary part");
-  out.push_back({row, column});
-  if (mirrored && row != column) out.push_back({column, row});
+  add_edge(out, {row, column}, mirrored);
 }
 
 dimensions matrix_market::finish(const totals& found) const {

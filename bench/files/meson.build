@@ -1,9 +1,11 @@
 files_sources = files(
   'dealt_file.cpp',
+  'declared_graph.cpp',
   'edge_list.cpp',
   'entries.cpp',
   'fields.cpp',
   'halo.cpp',
+  'header.cpp',
   'matrix_market.cpp',
   'matrix_share.cpp',
   'metis_graph.cpp',

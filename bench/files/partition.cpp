@@ -34,7 +34,7 @@ std::vector<int> read_partition(const world& ranks, const std::string& path, dim
     const std::size_t kept = owners.size();
     owners.resize(file.records());
     MPI_Allgatherv(parsed.data(), counts[ranks.rank], MPI_INT, owners.data() + kept, counts.data(),
-                   world::starts_of(counts).data(), MPI_INT, ranks.comm);
+                   starts_of(counts).data(), MPI_INT, ranks.comm);
   }
   file.agree(std::max<std::uint64_t>(file.lines(), 1), [&] {
     if (owners.size() == matrix.rows) return;

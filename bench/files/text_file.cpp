@@ -54,7 +54,7 @@ bool text_file::read_more(std::size_t bytes) {
 }
 
 // The lines that begin within the first `bytes` of the unread text.
-std::string_view text_file::whole_lines(std::size_t bytes) {
+std::string_view text_file::peek_lines(std::size_t bytes) {
   for (std::size_t searched = bytes - 1;;) {
     const std::size_t end = unread().find('\n', searched);
     if (end != std::string_view::npos) return unread().substr(0, end + 1);
@@ -69,7 +69,7 @@ std::string_view text_file::whole_lines(std::size_t bytes) {
 }
 
 std::optional<std::string_view> text_file::peek() {
-  std::string_view text = whole_lines(1);
+  std::string_view text = peek_lines(1);
   if (text.empty()) return std::nullopt;
   return take_line(text);
 }
@@ -85,7 +85,7 @@ std::optional<std::string_view> text_file::peek_data() {
 }
 
 std::string_view text_file::take_lines(std::size_t bytes) {
-  const std::string_view lines = whole_lines(bytes);
+  const std::string_view lines = peek_lines(bytes);
   start_ += lines.size();
   return lines;
 }

@@ -24,6 +24,9 @@ class text_file {
   /// Skips comments and empty lines, then peeks.
   std::optional<std::string_view> peek_data();
 
+  /// About `bytes` of whole lines from the front, which stay there.
+  std::string_view peek_lines(std::size_t bytes);
+
   /// Removes about `bytes` of whole lines from the front: at least one line, or none at the end of the file.
   std::string_view take_lines(std::size_t bytes);
 
@@ -35,7 +38,6 @@ class text_file {
 
  private:
   std::string_view unread() const { return std::string_view{buffer_}.substr(start_); }
-  std::string_view whole_lines(std::size_t bytes);
   bool read_more(std::size_t bytes);
 
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;

@@ -7,16 +7,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <vector>
+
+#include "harness/world.hpp"
 
 namespace herald::files {
 
+using harness::starts_of;
+
 struct world {
-  explicit world(MPI_Comm communicator) : comm{communicator} {
-    MPI_Comm_rank(comm, &rank);
-    MPI_Comm_size(comm, &size);
-  }
+  explicit world(MPI_Comm communicator) : comm{communicator} {}
 
   /// Rank 0's value.
   template <class T>
@@ -27,16 +27,7 @@ struct world {
   /// Every rank's value.
   template <class T>
   std::vector<T> gather(const T& value) const {
-    std::vector<T> all(size);
-    MPI_Allgather(&value, sizeof value, MPI_BYTE, all.data(), sizeof value, MPI_BYTE, comm);
-    return all;
-  }
-
-  /// Where each count starts, then their sum.
-  static std::vector<int> starts_of(const std::vector<int>& counts) {
-    std::vector<int> starts(counts.size() + 1);
-    std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
-    return starts;
+    return harness::from_all(comm, value);
   }
 
   /// Sends items[i] to ranks[i], and appends what arrives to `out`, by sender and then in its order.
@@ -63,8 +54,8 @@ struct world {
   }
 
   MPI_Comm comm;
-  int rank = 0;
-  int size = 0;
+  int rank = harness::rank_in(comm);
+  int size = harness::size_of(comm);
 };
 
 }  // namespace herald::files

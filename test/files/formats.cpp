@@ -11,6 +11,7 @@
 namespace {
 
 using herald::files::entry;
+using herald::files::list_options;
 using herald::files::read_entries;
 
 struct matrix {
@@ -19,9 +20,10 @@ struct matrix {
   std::vector<entry> entries;
 };
 
-void check_exactly(const std::string& name, const std::string& text, const matrix& expected) {
+void check_exactly(const std::string& name, const std::string& text, const matrix& expected,
+                   const list_options& stated = {}) {
   INFO(name, ": ", text.substr(0, 300));
-  const auto block = read_entries(MPI_COMM_WORLD, test::scratch_file{name, text}.path());
+  const auto block = read_entries(MPI_COMM_WORLD, test::scratch_file{name, text}.path(), stated);
   CHECK(block.rows == expected.rows);
   CHECK(block.columns == expected.columns);
   __extension__ using wide = unsigned __int128;
@@ -47,13 +49,15 @@ void check(const std::string& name, const std::string& text, const matrix& expec
   check_exactly(name + ".gz", "\xEF\xBB\xBF" + with_endings(text + "\n\n", " \r\n"), expected);
 }
 
-void check_path_refused(const std::string& path, const std::string& message) {
-  CHECK_THROWS_WITH_AS(read_entries(MPI_COMM_WORLD, path), doctest::Contains((path + message).c_str()),
-                       herald::error);
+void check_path_refused(const std::string& path, const std::string& message,
+                        const list_options& stated = {}) {
+  CHECK_THROWS_WITH_AS(read_entries(MPI_COMM_WORLD, path, stated),
+                       doctest::Contains((path + message).c_str()), herald::error);
 }
 
-void check_refused(const std::string& name, const std::string& text, const std::string& message) {
-  check_path_refused(test::scratch_file{name, text}.path(), message);
+void check_refused(const std::string& name, const std::string& text, const std::string& message,
+                   const list_options& stated = {}) {
+  check_path_refused(test::scratch_file{name, text}.path(), message, stated);
 }
 
 std::string banner(const std::string& kind) { return "%%MatrixMarket matrix coordinate " + kind + "\n"; }
@@ -182,6 +186,55 @@ TEST_CASE("bad edge lists") {
                             "1\0",
                             8},
                 ":1: this is not plain text");
+}
+
+TEST_CASE("a header says whether a graph is undirected, and where its ids start") {
+  const std::vector<entry> both_ways{{0, 1}, {1, 0}, {1, 3}, {3, 1}, {2, 2}};
+  for (const char* text : {
+           "% sym unweighted\n% 3 5 5\n1 2\n2 4\n3 3\n",
+           "% sym weighted,,\n% 3 5 5,,\n1,2,7\n2,4,7\n3,3,7\n",
+           "c roads\nc\np tw 5 3\n1 2\nc note\n2 4\n3 3\n",
+           "Roads 2024\np edge 5 3\nn 1 9\ne 1 2\ne 2 4\ne 3 3\n",
+           "p col 5 6\ne 1 2\ne 2 4\ne 3 3\n",
+           "p sp 5 5\na 1 2 7\na 2 1 7\na 2 4 1\na 4 2 1\na 3 3 0\n",
+       }) {
+    check("a.graph", text, {5, 5, both_ways});
+  }
+  check("a.txt", "# Undirected graph: roads\n# Nodes: 4 Edges: 3\n0\t1\n1\t3\n2\t2\n", {4, 4, both_ways});
+  check("a.txt", "# Directed graph, once undirected\n0 2\n", {3, 3, {{0, 2}}});
+  check("out.a", "% asym positive\n1 3 2 1700000000\n", {3, 3, {{0, 2}}});
+  check("out.a", "% bip unweighted\n1 3\n2 1\n", {2, 3, {{0, 2}, {1, 0}}});
+  check_exactly("a.txt", "1 2\n2 4\n3 3\n", {4, 4, both_ways}, {.undirected = true, .first_id = 1});
+}
+
+TEST_CASE("a header that is not understood, or not kept, is refused") {
+  check_refused("a.gr", "c\np max 2 1\n1 2\n", ":2: the header 'p max 2 1' is not understood");
+  check_refused("out.a", "% hyper unweighted\n1 2\n",
+                ":1: the header '% hyper unweighted' is not understood");
+  check_refused("a.net", "*Vertices 2\n*Edges\n1 2\n", ":1: '*Vertices 2' is a header of Pajek");
+  check_refused("a.txt", "%%Tensor coordinate\n1 2\n", ":1: '%%Tensor coordinate' is a header of an unknown");
+  check_refused("a.txt", "# roads, undirected\n1 2\n",
+                ":1: the header '# roads, undirected' is not understood");
+  check_refused("a.txt", "#\n# 1-based\n1 2\n", ":2: the header '# 1-based' is not understood");
+  check_refused("a.gr", "p tw 3 2\n1 2\n", ":1: the header claims 2 edges, but the file ends after 1");
+  check_refused("a.gr", "p tw 3 1\n1 2\n2 3\n", ":3: more edges than the 1");
+  check_refused("a.gr", "p sp 3 1\na 1 4 1\n", ":2: the target '4' is not between 1 and 3");
+  check_refused("a.gr", "p sp 3 1\ne 1 2\n", ":2: expected 'a SOURCE TARGET'");
+  check_refused("a.gr", "p tw 3 1\n1 2\n", ":1: the options contradict", {.undirected = false});
+  check_refused("a.txt", "1 2\n0 1\n", ":2: the source '0' is not between 1", {.first_id = 1});
+}
+
+TEST_CASE("a first line that could be counts is never taken for an edge in silence") {
+  const list_options counts{.begins_with_counts = true};
+  for (const std::string first : {"5 2", "2 5", "5 5 2"}) {
+    check_refused("a.txt", "#\n" + first + "\n0 1\n1 3\n", ":2: the first line of numbers fits the counts");
+    check_exactly("a.txt", first + "\n0 1\n1 3\n", {5, 5, {{0, 1}, {1, 3}}}, counts);
+  }
+  check_refused("a.txt", "3 2\n0 1\n1 0\n1 2\n2 1\n", ":1: the first line of numbers fits the counts");
+  check_exactly("a.txt", "3 1\n0 1\n", {4, 4, {{3, 1}, {0, 1}}}, {.begins_with_counts = false});
+  check_refused("a.txt", "5 3\n0 1\n1 3\n", ":1: the first line of numbers does not count the 2 edges",
+                counts);
+  check_refused("a.txt", "3 2\n1 2\n2 3\n", ":1: the ids of 3 vertices reach 3", counts);
 }
 
 TEST_CASE("memory follows the entries, not the ids") {
