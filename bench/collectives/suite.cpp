@@ -94,6 +94,7 @@ int run(const collectives_settings& settings) {
               .memory_bytes = settings.memory_bytes,
               .operation = settings.operation,
               .where = record.results().where};
+  std::vector<std::function<harness::case_results()>> measurements;
   for (const benchmark& one : benchmarks) {
     const bool typed = one.cases == benchmark::varies::by_size_and_type;
     for (const std::string& type : std::span{types}.first(typed ? types.size() : 1)) {
@@ -103,15 +104,18 @@ int run(const collectives_settings& settings) {
         job.bytes = size;
         job.name = fmt::format("{}, {}", one.name, harness::size_text(size));
         record.progress(job.name);
-        const harness::case_results& done =
-            record.add({.pattern = one.name,
-                        .bytes = size,
-                        .results = run_case(one.make(job), job, notifiers, settings)});
+        measurements.emplace_back([&, job] {
+          return harness::case_results{.pattern = one.name,
+                                       .bytes = job.bytes,
+                                       .results = run_case(one.make(job), job, notifiers, settings)};
+        });
+        const harness::case_results& done = record.add(measurements.back()());
         if (is_news(done)) record.print(harness::table(done));
       }
     }
   }
 
+  record.judge([&](std::size_t index) { return measurements[index](); });
   for (const named_notifier& each : notifiers)
     record.print(harness::overview(record.results().cases, each.name));
   record.print(harness::overview(record.results().cases, floor_name));

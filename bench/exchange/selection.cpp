@@ -23,14 +23,25 @@ bool has_default_patterns(const exchange_settings& settings) {
   return settings.patterns.empty() && settings.files.empty() && settings.replay.empty();
 }
 
+std::string file_arguments(const std::string& path, const exchange_settings& settings) {
+  const auto& [undirected, first_id, begins_with_counts] = settings.edge_lists;
+  std::string arguments = shell_word(path);
+  if (!settings.partition.empty()) arguments += " --partition " + shell_word(settings.partition);
+  if (undirected) arguments += *undirected ? " --undirected" : " --directed";
+  if (first_id) arguments += fmt::format(" --first-id {}", *first_id);
+  if (begins_with_counts) arguments += *begins_with_counts ? " --first-line counts" : " --first-line edge";
+  return arguments;
+}
+
 // The halo set-up: each owner is told how many of its columns are needed (payload), or which (payloadv).
-harness::pattern file_pattern(MPI_Comm comm, const std::string& path, const std::string& partition) {
-  harness::pattern made{
-      .name = path.substr(path.rfind('/') + 1),
-      .arguments = shell_word(path) + (partition.empty() ? "" : " --partition " + shell_word(partition)),
-      .own_calls = {{api::notify}, {api::payload, sizeof(std::uint64_t)}, {api::payloadv}},
-      .item_bytes = sizeof(std::uint64_t)};
-  made.sends = [halo = files::read_halo(comm, path, partition)](const harness::occasion& at) {
+harness::pattern file_pattern(MPI_Comm comm, const std::string& path, const exchange_settings& settings) {
+  files::halo read = files::read_halo(comm, path, settings.partition, settings.edge_lists);
+  harness::pattern made{.name = path.substr(path.rfind('/') + 1),
+                        .arguments = file_arguments(path, settings),
+                        .own_calls = {{api::notify}, {api::payload, sizeof(std::uint64_t)}, {api::payloadv}},
+                        .item_bytes = sizeof(std::uint64_t),
+                        .read_as = read.read_as};
+  made.sends = [halo = std::move(read)](const harness::occasion& at) {
     harness::messages sent;
     for (std::size_t i = 0; i < halo.receivers.size(); ++i) {
       const std::uint64_t count = halo.offsets[i + 1] - halo.offsets[i];
@@ -50,7 +61,7 @@ std::vector<harness::pattern> named_patterns(MPI_Comm comm, const exchange_setti
     if (name != interleaved || settings.timing) patterns.push_back(harness::parse_pattern(name));
   }
   for (const std::string& path : settings.files) {
-    harness::pattern next = file_pattern(comm, path, settings.partition);
+    harness::pattern next = file_pattern(comm, path, settings);
     if (std::ranges::count(patterns, next.name, &harness::pattern::name) != 0) next.name = path;
     patterns.push_back(std::move(next));
   }
@@ -87,19 +98,19 @@ harness::herald_setup setup_for(const algorithm& choice, const exchange_settings
   return setup;
 }
 
-std::vector<harness::contender_factory> select_peers(const exchange_settings& settings) {
+std::vector<peer_entry> select_peers(const exchange_settings& settings) {
   const word_list wanted = names_in(settings.peers);
   word_list known;
-  std::vector<harness::contender_factory> factories;
+  std::vector<peer_entry> selected;
   for (const peer_entry& entry : all_peers()) {
     known.push_back(entry.name);
-    if (settings.all_peers || contains(wanted, entry.name)) factories.push_back(entry.make);
+    if (settings.all_peers || contains(wanted, entry.name)) selected.push_back(entry);
   }
   for (const std::string& name : wanted) {
     if (contains(known, name)) continue;
     throw error{fmt::format("unknown peer '{}': this build has {}", name, harness::joined(known))};
   }
-  return factories;
+  return selected;
 }
 
 }  // namespace
@@ -118,6 +129,10 @@ harness::plan select_plan(MPI_Comm comm, const exchange_settings& settings) {
   chosen.program = settings.program;
   // Each first call holds a communicator, and MPI has few.
   if (chosen.timing && settings.first_call && chosen.timing->calls == 0) chosen.timing->calls = 2;
+  if (chosen.timing)
+    chosen.timing->with_references = !settings.output.json.empty() || !settings.output.baseline.empty();
+  // A batch must span several of the scheduler's time slices.
+  if (settings.busy_thread) chosen.timing->batch_seconds = 0.03;
   return chosen;
 }
 
@@ -130,17 +145,31 @@ std::vector<harness::herald_setup> select_setups(const exchange_settings& settin
     throw error{"the form two-in-flight makes two calls, so only check takes it"};
   std::vector<harness::herald_setup> setups;
   for (const std::string& name : names) {
-    if (name != "none") setups.push_back(setup_for(name == "nary" ? tree : parse_algorithm(name), settings));
+    if (name == harness::trusted_superset_name) {
+      if (!interleaved_arguments(settings).empty())
+        throw error{name + " needs --pattern ring, stencil2d or stencil3d"};
+      setups.push_back(setup_for(harness::trusted_superset(), settings));
+    } else if (name != "none")
+      setups.push_back(setup_for(name == "nary" ? tree : parse_algorithm(name), settings));
   }
   return setups;
 }
 
-harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& settings) {
+harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& settings,
+                                      const harness::plan& chosen) {
+  std::vector<harness::herald_setup> setups = select_setups(settings);
+  const word_list names = names_in(settings.algorithms);
+  const bool has_superset =
+      std::ranges::any_of(setups, [](const auto& setup) { return setup.choice.name == "superset"; });
+  if (settings.timing && has_superset && !contains(names, harness::trusted_superset_name) &&
+      std::ranges::any_of(chosen.patterns, &harness::pattern::symmetric)) {
+    setups.push_back(setup_for(harness::trusted_superset(), settings));
+  }
   std::vector<harness::contender_factory> factories;
-  for (const harness::herald_setup& setup : select_setups(settings)) {
+  for (const harness::herald_setup& setup : setups) {
     factories.emplace_back([setup](MPI_Comm on) { return harness::herald_contender(on, setup); });
   }
-  std::ranges::move(select_peers(settings), std::back_inserter(factories));
+  for (const peer_entry& entry : select_peers(settings)) factories.push_back(entry.make);
   if (factories.empty()) throw error{"there is nothing to run: choose an algorithm or a peer"};
   harness::contenders all;
   harness::watched(comm, "the making of the contenders", settings.output.timeout_seconds, [&] {
@@ -149,6 +178,14 @@ harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& se
     }
   });
   return all;
+}
+
+std::string peer_versions(const exchange_settings& settings) {
+  word_list libraries;
+  for (const peer_entry& entry : select_peers(settings)) {
+    if (!entry.library.empty() && !contains(libraries, entry.library)) libraries.push_back(entry.library);
+  }
+  return harness::joined(libraries);
 }
 
 std::string interleaved_arguments(const exchange_settings& settings) {

@@ -14,7 +14,11 @@ namespace herald::bench {
 
 harness::plan select_plan(MPI_Comm comm, const exchange_settings& settings);
 std::vector<harness::herald_setup> select_setups(const exchange_settings& settings);
-harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& settings);
+harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& settings,
+                                      const harness::plan& chosen);
+
+/// Of the libraries behind the selected peers.
+std::string peer_versions(const exchange_settings& settings);
 
 /// The arguments that select this run's interleaved calls again. Empty if it has none.
 std::string interleaved_arguments(const exchange_settings& settings);

@@ -2,6 +2,7 @@
 
 #include <herald/harness/timing.hpp>
 
+#include "files/list_options.hpp"
 #include "output/recorder.hpp"
 
 #include <cstddef>
@@ -19,6 +20,7 @@ struct exchange_settings {
 
   std::vector<std::string> files;
   std::string partition;
+  files::list_options edge_lists;
   std::string replay;
   std::vector<std::string> patterns;
   std::vector<std::string> calls;
@@ -29,6 +31,7 @@ struct exchange_settings {
   std::string form;
   std::string inline_bytes;  ///< A number, or "default".
   bool first_call = false;
+  bool busy_thread = false;
   bool all_peers = false;
   std::vector<std::string> peers;
 
@@ -37,6 +40,7 @@ struct exchange_settings {
   double soak_seconds = 0;
   int delay_us = 0;
   std::string save_directory = ".";
+  bool tables = false;
   output_settings output;
 };
 
@@ -44,7 +48,9 @@ int run(const exchange_settings& settings);
 
 struct tune_settings {
   std::string file = "herald-tuning.txt";
+  std::string replay;
   harness::timing_plan timing;
+  bool tables = false;
   std::uint64_t seed = 1;
   output_settings output;
 };

@@ -80,9 +80,13 @@ int run(const layers_settings& settings) {
           candidates.push_back(candidate_for(c, each.name));
           if (!c.is_yardstick && std::ranges::count(own_names, c.name) == 0) own_names.push_back(c.name);
         }
-        one.results = harness::verify_and_time(n.comm(), candidates, plan, one.pattern,
-                                               settings.output.timeout_seconds);
-        record.print(harness::table(record.add(std::move(one))));
+        const auto measure = [&](std::size_t /*index*/) {
+          one.results = harness::verify_and_time(n.comm(), candidates, plan, one.pattern,
+                                                 settings.output.timeout_seconds);
+          return one;
+        };
+        record.print(harness::table(record.add(measure(0))));
+        record.judge(measure);
       };
       record.progress(fmt::format("{}, {} items a rank", each.name, items));
       each.run({n, items, settings.seed, hold});

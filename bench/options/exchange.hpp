@@ -24,9 +24,36 @@ inline void add_timing_options(CLI::App& sub, harness::timing_plan& timing) {
   CLI::App& group = *sub.add_option_group("Timing");
   group.add_option("--late", timing.late_us, "Microseconds by which the last rank is late for each call")
       ->check(CLI::Range(0, 1'000'000));
-  group.add_option("--repetitions", timing.repetitions, "Timed batches")->check(CLI::Range(1, 1'000'000));
+  group
+      .add_option("--repetitions", timing.repetitions,
+                  "Timed batches; unless it is given, noisy cases get more")
+      ->check(CLI::Range(1, 1'000'000))
+      ->each([&timing](const std::string&) { timing.most_repetitions = 0; });
   group.add_option("--batch", timing.calls, "Calls in each batch; 0 makes a batch last a few milliseconds")
       ->check(CLI::Range(0, 1'000'000'000));
+}
+
+inline void add_edge_list_options(CLI::App& sub, files::list_options& stated, CLI::Option* files) {
+  CLI::App& group = *sub.add_option_group("Edge lists without a header");
+  CLI::Option* undirected = group.add_flag_callback(
+      "--undirected", [&stated] { stated.undirected = true; }, "Each edge stands for both directions");
+  group
+      .add_flag_callback(
+          "--directed", [&stated] { stated.undirected = false; }, "It does not (the default)")
+      ->excludes(undirected->needs(files))
+      ->needs(files);
+  group
+      .add_option_function<int>(
+          "--first-id", [&stated](int id) { stated.first_id = id; }, "Where ids start; by default at 0")
+      ->check(CLI::IsMember({0, 1}))
+      ->needs(files);
+  group
+      .add_option_function<std::string>(
+          "--first-line",
+          [&stated](const std::string& kind) { stated.begins_with_counts = kind == "counts"; },
+          "Whether the first line of numbers counts the vertices and edges")
+      ->check(CLI::IsMember({"counts", "edge"}))
+      ->needs(files);
 }
 
 inline void add_case_options(CLI::App& sub, exchange_settings& settings) {
@@ -36,6 +63,7 @@ inline void add_case_options(CLI::App& sub, exchange_settings& settings) {
   sub.add_option("--partition", settings.partition, "The owner of each row, one on a line")
       ->type_name("FILE")
       ->needs(files);
+  add_edge_list_options(sub, settings.edge_lists, files);
   CLI::App& group = *sub.add_option_group("Cases");
   add_list(group, "--pattern,--patterns", settings.patterns, harness::joined(harness::pattern_names()));
   add_list(group, "--call,--calls", settings.calls, "notify, payload, payloadv");
@@ -53,12 +81,12 @@ inline void add_case_options(CLI::App& sub, exchange_settings& settings) {
 inline void add_contender_options(CLI::App& sub, exchange_settings& settings) {
   CLI::App& group = *sub.add_option_group("Contenders");
   add_list(group, "--algorithm,--algorithms", settings.algorithms,
-           harness::joined(algorithm_names()) + " or none; by default all");
+           harness::joined(algorithm_names()) + ", superset-trusted or none; by default all");
   group.add_option("--widths", settings.widths, "Of nary's tree, each at least 2")
       ->type_name("TOP,INTERIOR,BOTTOM");
   group
       .add_option("--inline", settings.inline_bytes,
-                  "The most bytes that ride on the discovery, or 'default'")
+                  "The most bytes that travel with the discovery, or 'default'")
       ->type_name("SIZE")
       ->transform(size_or_default());
   group.add_option("--form", settings.form,
@@ -104,6 +132,8 @@ inline void add_compare(CLI::App& app, command& chosen, const char* program) {
   CLI::App& sub = *app.add_subcommand("compare", "Check the algorithms, then time them");
   exchange_settings& settings = add_exchange_options(sub, chosen, program, harness::compare_plan());
   add_timing_options(sub, *settings.timing);
+  sub.add_flag("--busy-thread", settings.busy_thread, "Run a thread that only computes beside each rank");
+  sub.add_flag("--tables", settings.tables, "Print each case's full table before the summary");
   add_baseline_options(sub, settings.output);
   sub.footer(R"(Examples:
   mpirun -n 8 herald compare --peers

@@ -7,11 +7,62 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace herald::bench {
 namespace {
 
-std::string key_of(const harness::case_results& one, const harness::result& each) {
-  return fmt::format("{} on {}", each.algorithm, case_name(one, each.api));
+using harness::case_results;
+using harness::result;
+using harness::timing;
+
+// Later times over earlier ones.
+struct change {
+  double median = 1;
+  double minimum = 1;
+  bool is_steady = true;
+};
+
+change change_of(const timing& earlier, const timing& later) {
+  constexpr double widest_interval = 1.5;
+  const auto least = [](const timing& time) {
+    return time.min_us < time.median_us ? time.min_us : time.median_us;
+  };
+  return {later.median_us / earlier.median_us, least(later) / least(earlier),
+          !(later.high_us > widest_interval * later.low_us)};
+}
+
+// The geometric mean over those of `later` that are `wanted` and were timed in both runs.
+template <class Wanted>
+std::optional<change> common_change(std::span<const result> earlier, std::span<const result> later,
+                                    const Wanted& wanted) {
+  change product;
+  int count = 0;
+  for (const result& now : later) {
+    const result* then = find_result(earlier, now.api, now.algorithm);
+    if (!wanted(now) || !now.time || then == nullptr || !then->time || !(then->time->median_us > 0)) continue;
+    const change one = change_of(*then->time, *now.time);
+    product = {product.median * one.median, product.minimum * one.minimum,
+               product.is_steady && one.is_steady};
+    ++count;
+  }
+  if (count == 0) return std::nullopt;
+  return change{std::pow(product.median, 1.0 / count), std::pow(product.minimum, 1.0 / count),
+                product.is_steady};
+}
+
+// How the machine has changed for a contender like `own`.
+std::optional<change> machine_change(const case_results& earlier, const case_results& later,
+                                     const result& own) {
+  const bool sends_messages = own.counted && own.counted->messages > 0;
+  const std::optional by_references =
+      common_change(earlier.references, later.references, [&](const result& each) {
+        return each.api == own.api && !(sends_messages && each.algorithm == harness::memory_reference);
+      });
+  if (by_references) return by_references;
+  return common_change(earlier.results, later.results,
+                       [&](const result& each) { return each.api == own.api && each.peer; });
 }
 
 std::string conditions_of(const run_results& run) {
@@ -22,30 +73,35 @@ std::string conditions_of(const run_results& run) {
 }  // namespace
 
 baseline::baseline(const std::string& path, double margin_percent, const run_results& later)
-    : margin_percent_{margin_percent} {
-  run_results earlier = read_results(path, "baseline");
-  if (earlier.where.label.empty()) earlier.where.label = later.where.label;  // A file need not have one.
-  if (conditions_of(earlier) != conditions_of(later)) {
+    : margin_percent_{margin_percent}, earlier_{read_results(path, "baseline")} {
+  if (earlier_.where.label.empty()) earlier_.where.label = later.where.label;  // A file need not have one.
+  if (conditions_of(earlier_) != conditions_of(later)) {
     throw error{fmt::format("the baseline {} was measured on {}, and this run has {}", path,
-                            conditions_of(earlier), conditions_of(later))};
-  }
-  for (const harness::case_results& one : earlier.cases) {
-    for (const harness::result& each : one.results) {
-      if (each.time) median_us_[key_of(one, each)] = each.time->median_us;
-    }
+                            conditions_of(earlier_), conditions_of(later))};
   }
 }
 
-void baseline::judge(harness::case_results& one) {
-  for (harness::result& each : one.results) {
-    const auto earlier = median_us_.find(key_of(one, each));
-    if (each.peer || !each.time || earlier == median_us_.end()) continue;
+std::string baseline::slowdown(const case_results& one, const result& each) {
+  if (each.peer || !each.time) return {};
+  for (const case_results& earlier : earlier_.cases) {
+    const result* then = find_result(earlier.results, each.api, each.algorithm);
+    if (earlier.pattern != one.pattern || earlier.bytes != one.bytes || then == nullptr || !then->time)
+      continue;
     has_judged_ = true;
-    if (each.ok() && each.time->median_us > earlier->second * (1 + margin_percent_ / 100)) {
-      each.failure = fmt::format("took {:.3f} us, more than {:g}% above the baseline's {:.3f} us",
-                                 each.time->median_us, margin_percent_, earlier->second);
-    }
+    const std::optional measured = machine_change(earlier, one, *then);
+    lacked_references_ |= !measured && earlier_.where.label != "simulated";
+    const change machine = measured.value_or(change{});
+    const change own = change_of(*then->time, *each.time);
+    // Other work on the machine spoils medians, and a lucky batch a minimum. A real slowdown shows in both.
+    double factor = own.minimum / machine.minimum;
+    if (own.is_steady && machine.is_steady) factor = std::min(factor, own.median / machine.median);
+    if (!(factor > 1 + margin_percent_ / 100)) return {};
+    return fmt::format(
+        "{:.3g}x as slow, more than {:g}% above the baseline: {:.3f} us against {:.3f} us{}", factor,
+        margin_percent_, each.time->median_us, then->time->median_us,
+        measured ? fmt::format(", while the reference took {:.2f}x as long", machine.median) : "");
   }
+  return {};
 }
 
 }  // namespace herald::bench

@@ -27,19 +27,24 @@ std::string to_csv(const run_results& run) {
   std::string text =
       "pattern,bytes,messages,items,api,algorithm,peer,ok,median_us,min_us,mean_us,max_us,spread,"
       "rank_min_us,rank_mean_us,rank_max_us,speedup,megabytes_per_second,mpi_messages,mpi_bytes,"
-      "description,failure,skipped,ranks,nodes,oversubscribed,label,seed,method,mpi_version,herald_version\n";
+      "description,failure,skipped,ranks,nodes,oversubscribed,label,seed,method,mpi_version,herald_version,"
+      "peer_versions,low_us,high_us,inline_bytes\n";
   const harness::machine& where = run.where;
-  const std::string setting = fmt::format("{},{},{},{},{},{},{},{}", where.ranks, where.nodes,
-                                          where.oversubscribed, cell(where.label), run.seed, cell(run.method),
-                                          cell(where.mpi_version), cell(where.herald_version));
+  const std::string setting =
+      fmt::format("{},{},{},{},{},{},{},{},{}", where.ranks, where.nodes, where.oversubscribed,
+                  cell(where.label), run.seed, cell(run.method), cell(where.mpi_version),
+                  cell(where.herald_version), cell(where.peer_versions));
   for (const harness::case_results& one : run.cases) {
     for (const harness::result& each : one.results) {
       const std::string counted =
           each.counted ? fmt::format("{},{}", each.counted->messages, each.counted->bytes) : ",";
-      text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", cell(one.pattern), one.bytes,
-                          one.messages, one.items, cell(each.api), cell(each.algorithm), each.peer, each.ok(),
-                          time_cells(each.time), cell(speedup(one, each)), cell(each.megabytes_per_second),
-                          counted, cell(each.description), cell(each.failure), cell(each.skipped), setting);
+      text +=
+          fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", cell(one.pattern), one.bytes,
+                      one.messages, one.items, cell(each.api), cell(each.algorithm), each.peer, each.ok(),
+                      time_cells(each.time), cell(speedup(one, each)), cell(each.megabytes_per_second),
+                      counted, cell(each.description), cell(each.failure), cell(each.skipped), setting,
+                      each.time ? fmt::format("{},{}", each.time->low_us, each.time->high_us) : ",",
+                      each.inline_bytes ? std::to_string(*each.inline_bytes) : "");
     }
   }
   return text;

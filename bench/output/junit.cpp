@@ -15,10 +15,10 @@ std::string properties(const run_results& run) {
   };
   const harness::machine& where = run.where;
   return "    <properties>\n" + property("herald_version", where.herald_version) +
-         property("mpi_version", where.mpi_version) + property("ranks", where.ranks) +
-         property("nodes", where.nodes) + property("oversubscribed", where.oversubscribed) +
-         property("label", where.label) + property("seed", run.seed) + property("method", run.method) +
-         "    </properties>\n";
+         property("mpi_version", where.mpi_version) + property("peer_versions", where.peer_versions) +
+         property("ranks", where.ranks) + property("nodes", where.nodes) +
+         property("oversubscribed", where.oversubscribed) + property("label", where.label) +
+         property("seed", run.seed) + property("method", run.method) + "    </properties>\n";
 }
 
 std::string test_case(const harness::case_results& one, const harness::result& each) {

@@ -19,6 +19,7 @@ class inline_all_to_all final : public peer {
   using peer::peer;
 
   std::string description() const override { return "all-to-all with the payload inline"; }
+  std::optional<std::size_t> inline_bytes() const override { return std::nullopt; }
 
   std::string refusal(const harness::outline& calls) const override {
     const double moved = 1.0 * ranks * ranks * static_cast<double>(calls.longest_bytes);
@@ -58,6 +59,7 @@ class sizes_all_to_all final : public peer {
   using peer::peer;
 
   std::string description() const override { return "all-to-all of sizes, then point-to-point"; }
+  std::optional<std::size_t> inline_bytes() const override { return 0; }
 
   void exchange(const request& in, response& out) override {
     if (in.asked.kind != api::notify) start_sends(in);

@@ -14,7 +14,9 @@ class sc_peer final : public peer {
   sc_peer(const std::string& name, MPI_Comm communicator, notify_function notify, std::string remark)
       : peer{name, communicator}, notify_{notify}, remark_{std::move(remark)} {}
 
-  std::string description() const override { return std::string{"libsc "} + SC_VERSION + remark_; }
+  static std::string library() { return std::string{"libsc "} + SC_VERSION; }
+  std::string description() const override { return library() + remark_; }
+  std::optional<std::size_t> inline_bytes() const override { return 0; }
 
   void exchange(const request& in, response& out) override {
     if (in.asked.kind != api::notify) return notify_then_receive(in, out);

@@ -1,17 +1,24 @@
 #include "peers/peer.hpp"
 
+#include "harness/world.hpp"
+
 #include <algorithm>
 
 namespace herald::bench {
 
 peer::peer(const std::string& name, MPI_Comm communicator)
-    : contender{{name, true, "--algorithm none --peer " + name}}, comm{communicator} {
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &ranks);
-}
+    : contender{{name, true, "--algorithm none --peer " + name}},
+      comm{communicator},
+      rank{harness::rank_in(comm)},
+      ranks{harness::size_of(comm)} {}
 
 std::string peer::refusal(const harness::outline& calls) const {
   return calls.ascending ? "" : "takes only sorted, distinct receivers";
+}
+
+void peer::exchange_known(const request& in, response& out) {
+  start_sends(in);
+  receive_from(in, in.known_senders, out);
 }
 
 void peer::deliver_arrivals(api kind, response& out) {

@@ -27,7 +27,12 @@ class peer : public harness::contender {
  public:
   peer(const std::string& name, MPI_Comm communicator);
 
+  /// Its name and version, if the peer needs more than MPI.
+  static std::string library() { return {}; }
+
   std::string refusal(const harness::outline& calls) const override;
+  void exchange_known(const request& in, response& out) override;
+  std::optional<std::size_t> inline_bytes() const override { return staging_limit; }
 
  protected:
   /// Up to this size, a second copy of a message costs less than a second message.
@@ -58,8 +63,8 @@ class peer : public harness::contender {
   void wait_for_requests();
 
   MPI_Comm comm;
-  int rank = 0;
-  int ranks = 0;
+  int rank;
+  int ranks;
   std::vector<arrival> arrivals;
   std::vector<MPI_Request> requests;  ///< Sends and receives that end with the call.
 
@@ -77,7 +82,8 @@ inline std::byte* room(std::vector<std::byte>& buffer, std::size_t bytes) {
 
 template <class Peer, class... Settings>
 peer_entry entry_for(const std::string& name, const Settings&... settings) {
-  return {name, [=](MPI_Comm comm) { return std::make_shared<Peer>(name, comm, settings...); }};
+  return {name, [=](MPI_Comm comm) { return std::make_shared<Peer>(name, comm, settings...); },
+          Peer::library()};
 }
 
 void add_all_to_all_peers(std::vector<peer_entry>& peers);

@@ -2,6 +2,7 @@
 
 #include "peers/peer.hpp"
 
+#include <fmt/core.h>
 #include <petscsys.h>
 
 #include <stdexcept>
@@ -14,12 +15,12 @@ void require(PetscErrorCode status) {
 }
 
 // PETSc starts with the first of its peers, and ends when they and their entries are gone.
-class library {
+class session {
  public:
-  library() = default;
-  library(const library&) = delete;
-  library& operator=(const library&) = delete;
-  ~library() {
+  session() = default;
+  session(const session&) = delete;
+  session& operator=(const session&) = delete;
+  ~session() {
     if (started_) PetscFinalize();
   }
 
@@ -35,7 +36,7 @@ class library {
 
 class two_sided final : public peer {
  public:
-  two_sided(const std::string& name, MPI_Comm communicator, std::shared_ptr<library> petsc,
+  two_sided(const std::string& name, MPI_Comm communicator, std::shared_ptr<session> petsc,
             PetscBuildTwoSidedType mode)
       : peer{name, communicator}, petsc_{std::move(petsc)}, mode_{mode} {
     petsc_->start();
@@ -46,13 +47,19 @@ class two_sided final : public peer {
   two_sided& operator=(const two_sided&) = delete;
   ~two_sided() override { PetscCommDestroy(&inner_); }
 
-  std::string description() const override {
-    return "PETSc " + std::to_string(PETSC_VERSION_MAJOR) + '.' + std::to_string(PETSC_VERSION_MINOR);
+  static std::string library() {
+    return fmt::format("PETSc {}.{}.{}", PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR);
   }
+  std::string description() const override { return library(); }
+  std::optional<std::size_t> inline_bytes() const override { return carries_payload_ ? staging_limit : 0; }
 
   void exchange(const request& in, response& out) override {
-    if (in.asked.kind == api::payloadv || in.longest_bytes > staging_limit)
-      return notify_then_receive(in, out);
+    carries_payload_ = true;
+    if (in.asked.kind == api::payloadv || in.longest_bytes > staging_limit) {
+      notify_then_receive(in, out);
+      carries_payload_ = in.asked.kind != api::payloadv;
+      return;
+    }
     const std::size_t width = in.asked.bytes;
     int count = 0;
     int* senders = nullptr;
@@ -68,15 +75,18 @@ class two_sided final : public peer {
   }
 
  private:
-  std::shared_ptr<library> petsc_;
+  std::shared_ptr<session> petsc_;
   PetscBuildTwoSidedType mode_;
+  bool carries_payload_ = true;  // In the kind of call that came last.
   MPI_Comm inner_ = MPI_COMM_NULL;
 };
 
 }  // namespace
 
 void add_petsc_peers(std::vector<peer_entry>& peers) {
-  const auto petsc = std::make_shared<library>();
+  static std::weak_ptr<session> running;
+  std::shared_ptr<session> petsc = running.lock();
+  if (!petsc) running = petsc = std::make_shared<session>();
   peers.push_back(entry_for<two_sided>("petsc-allreduce", petsc, PETSC_BUILDTWOSIDED_ALLREDUCE));
   peers.push_back(entry_for<two_sided>("petsc-ibarrier", petsc, PETSC_BUILDTWOSIDED_IBARRIER));
   peers.push_back(entry_for<two_sided>("petsc-redscatter", petsc, PETSC_BUILDTWOSIDED_REDSCATTER));

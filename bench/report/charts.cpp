@@ -12,9 +12,10 @@
 namespace herald::bench::report {
 namespace {
 
-constexpr int chart_width = 440;
 constexpr int chart_height = 300;
 constexpr int row_height = 17;
+constexpr double letter_width = 8.4;  // The unit of gnuplot's margins, in pixels.
+constexpr double label_width = 52;    // Of "200 µs" and a gap.
 
 constexpr std::string_view frame =
     "unset key\n"
@@ -23,30 +24,28 @@ constexpr std::string_view frame =
     "set grid back linetype 1 linecolor '#e6eaef'\n"
     "set tmargin 0.7\n";
 
-std::string three_digits(double value) { return fmt::format("{:.{}g}", value, value < 999 ? 3 : 6); }
+std::string time_text(double microseconds) { return harness::time_text(microseconds, "µ"); }
+std::string factor_text(double factor) { return fmt::format("{:.{}g}×", factor, factor < 999 ? 3 : 6); }
 
-std::string time_text(double microseconds) {
-  if (microseconds >= 1e6) return three_digits(microseconds / 1e6) + " s";
-  if (microseconds >= 1e3) return three_digits(microseconds / 1e3) + " ms";
-  return three_digits(microseconds) + " µs";
-}
-
-std::string factor_text(double factor) { return three_digits(factor) + "×"; }
-
-// An axis that holds the values, with marks at 1, 2 and 5 times the powers of ten where they fit.
+// An axis that holds the values, with marks at 1, 2 and 5 times the powers of ten, or fewer if `most_labels`
+// would not leave room for them.
 std::string logarithmic_axis(document& page, char axis, std::span<const double> values,
-                             std::string (*text)(double)) {
+                             std::string (*text)(double), double most_labels) {
   const auto [least, most] = std::ranges::minmax(values);
   const double margin = std::max(std::pow(most / least, 0.05), std::sqrt(3 * least / most));
   const double low = least / margin;
   const double high = most * margin;
-  const double dense_range = axis == 'y' ? 1000 : 100;
+  const double decades_a_label = std::log10(high / low) / most_labels;
+  const int step = static_cast<int>(std::ceil(decades_a_label));
   std::string marks;
-  for (int power = static_cast<int>(std::floor(std::log10(low))); std::pow(10, power) <= high; ++power) {
-    for (const int digit : {1, 2, 5}) {
+  for (int power = step * static_cast<int>(std::floor(std::log10(low) / step)); std::pow(10, power) <= high;
+       power += step) {
+    for (const int digit : {1, 2, 3, 5}) {
+      const bool fits =
+          digit == 1 ||
+          (decades_a_label <= std::log10(2) ? digit != 3 : digit == 3 && decades_a_label <= std::log10(3));
       const double value = digit * std::pow(10, power);
-      if (digit == 1 || high / low < dense_range)
-        marks += fmt::format(", {} {:e}", page.label(text(value)), value);
+      if (fits) marks += fmt::format(", {} {:e}", page.label(text(value)), value);
     }
   }
   return fmt::format("set logscale {0}\nset {0}range [{1:e}:{2:e}]\nset {0}tics ({3})\n", axis, low, high,
@@ -54,8 +53,8 @@ std::string logarithmic_axis(document& page, char axis, std::span<const double> 
 }
 
 // Marks the measured positions, leaving out labels that would touch.
-std::string measured_axis(document& page, const std::map<std::uint64_t, double>& places, x_axis axis) {
-  constexpr double most_labels = 7;
+std::string measured_axis(document& page, const std::map<std::uint64_t, double>& places, x_axis axis,
+                          double most_labels) {
   const double low = places.begin()->second;
   const double width = places.rbegin()->second - low;
   std::string marks;
@@ -75,6 +74,9 @@ std::string measured_axis(document& page, const std::map<std::uint64_t, double>&
 struct row {
   const contender* who;
   double value;
+  double low;  // With `high`, its interval.
+  double high;
+  std::string figure;
   std::vector<double> cases;  // Drawn faintly behind it.
 };
 
@@ -89,24 +91,26 @@ void add_rows(document& page, const std::string& title, std::span<const row> row
   std::string plots;
   std::string data;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const auto& [who, value, cases] = rows[i];
+    const auto& [who, value, low, high, figure, cases] = rows[i];
     const std::string name =
         who->name.size() > longest_name ? who->name.substr(0, longest_name) + "…" : who->name;
     name_width = std::max(name_width, name.size());
     names += fmt::format(", {} {}", page.label(name), i);
-    figures += fmt::format(", {} {}", page.label(text(value)), i);
-    curve_names.insert(curve_names.end(), cases.empty() ? 1 : 2, who->name);
+    figures += fmt::format(", {} {}", page.label(figure), i);
+    curve_names.insert(curve_names.end(), cases.empty() ? 2 : 3, who->name);
     if (!cases.empty()) {
       plots += fmt::format(", '-' with points pointtype 7 pointsize 0.45 linecolor '#b0{}'",
                            who->colour.substr(1));
       for (const double each : cases) data += fmt::format("{:e} {}\n", each, i);
       data += "e\n";
     }
-    plots += fmt::format(", '-' with points pointtype {} pointsize 1.05 linewidth 1.5 linecolor '{}'",
+    plots += fmt::format(", '-' with lines linewidth 3 linecolor '#60{}'", who->colour.substr(1));
+    data += fmt::format("{0:e} {2}\n{1:e} {2}\ne\n", low, high, i);
+    plots += fmt::format(", '-' with points pointtype {} pointsize 0.8 linewidth 1.5 linecolor '{}'",
                          who->peer ? 6 : 7, who->colour);
     data += fmt::format("{:e} {}\ne\n", value, i);
     values.insert(values.end(), cases.begin(), cases.end());
-    values.push_back(value);
+    values.insert(values.end(), {value, low, high});
   }
 
   std::string script{frame};
@@ -116,15 +120,22 @@ void add_rows(document& page, const std::string& title, std::span<const row> row
         "set arrow from {0:e}, graph 0 to {0:e}, graph 1 nohead back dashtype 2 linecolor '#24292f'\n",
         *reference);
   }
-  script += logarithmic_axis(page, 'x', values, text);
+  const double left_margin = 2 + 0.85 * static_cast<double>(name_width);
+  constexpr double right_margin = 9;
   script += fmt::format(
-      "set lmargin {0:f}\nset rmargin 8\nset bmargin 1.8\nset yrange [{1}-0.4:-0.6]\nset y2range "
+      "set lmargin {0:f}\nset rmargin {6:f}\nset bmargin 1.8\nset yrange [{1}-0.4:-0.6]\nset y2range "
       "[{1}-0.4:-0.6]\n"
       "set ytics ({2}) scale 0\nset y2tics ({3}) scale 0 textcolor '#1f2328'\nplot {4}\n{5}",
-      2 + 0.85 * static_cast<double>(name_width), rows.size(), names.substr(2), figures.substr(2),
-      plots.substr(2), data);
-  page.add_chart(title, chart_width, 50 + row_height * static_cast<int>(rows.size()), script, curve_names);
+      left_margin, rows.size(), names.substr(2), figures.substr(2), plots.substr(2), data, right_margin);
+  const auto draw = [&](int width) {
+    const double room = width - (left_margin + right_margin) * letter_width;
+    return logarithmic_axis(page, 'x', values, text, std::max(room / label_width, 1.0)) + script;
+  };
+  page.add_chart(title, 50 + row_height * static_cast<int>(rows.size()), draw, curve_names);
 }
+
+// A file may hold any number.
+double interval_end(double end, double value) { return end > value / 1e3 && end < value * 1e3 ? end : value; }
 
 }  // namespace
 
@@ -157,17 +168,22 @@ void add_line_chart(document& page, const group& data, std::span<const contender
     for (const auto& [x, time] : curves[i]) points += fmt::format("{:f} {:e}\n", places[x], time);
     if (!curves[i].empty()) points += "e\n";
   }
-  page.add_chart(
-      data.name, chart_width, chart_height,
-      fmt::format("{}set lmargin 7\nset rmargin 2\n{}{}plot {}\n{}", frame, measured_axis(page, places, axis),
-                  logarithmic_axis(page, 'y', times, time_text), plots.substr(2), points),
-      curve_names);
+  const auto draw = [&](int width) {
+    return fmt::format("{}set lmargin 7\nset rmargin 2\n{}{}plot {}\n{}", frame,
+                       measured_axis(page, places, axis, width / label_width - 2),
+                       logarithmic_axis(page, 'y', times, time_text, 10), plots.substr(2), points);
+  };
+  page.add_chart(data.name, chart_height, draw, curve_names);
 }
 
 void add_ranking(document& page, const group& data, std::span<const contender> contenders) {
   std::vector<row> rows;
   rows.reserve(data.samples.size());
-  for (const sample& each : data.samples) rows.push_back({&contenders[each.contender], each.median_us});
+  for (const sample& each : data.samples) {
+    const harness::timing& time = *each.result->time;
+    rows.push_back({&contenders[each.contender], time.median_us, interval_end(time.low_us, time.median_us),
+                    interval_end(time.high_us, time.median_us), time_text(time.median_us)});
+  }
   std::ranges::sort(rows, {}, &row::value);
   add_rows(page, data.name, rows, time_text, std::nullopt);
 }
@@ -179,18 +195,33 @@ void add_speedups(document& page, const group& data, std::span<const contender> 
     row& added = rows.emplace_back(row{&contenders[own.samples.front().contender]});
     harness::ratios all;
     for (const sample& each : own.samples) {
-      added.cases.push_back(*each.speedup);
+      added.cases.push_back(each.speedup->value);
       all.add(*each.speedup, "");
     }
-    added.value = all.geometric_mean();
+    const harness::ratio mean = all.geometric_mean();
+    added.value = mean.value;
+    added.low = interval_end(mean.low, mean.value);
+    added.high = interval_end(mean.high, mean.value);
+    added.figure = mean.verdict == harness::standing::too_noisy ? "too noisy" : factor_text(mean.value);
+    if (mean.verdict == harness::standing::tie && mean.low != mean.high) added.figure += " tie";
   }
   std::ranges::sort(rows, std::greater{}, &row::value);
   add_rows(page, data.name, rows, factor_text, 1.0);
 }
 
+matrix_scale scale_for(std::span<const harness::communication_matrix> matrices) {
+  std::uint64_t most_bytes = 0;
+  std::uint64_t most_messages = 0;
+  for (const harness::communication_matrix& matrix : matrices) {
+    for (const std::uint64_t bytes : matrix.bytes) most_bytes = std::max(most_bytes, bytes);
+    for (const std::uint64_t messages : matrix.messages) most_messages = std::max(most_messages, messages);
+  }
+  return {most_bytes != 0, most_bytes != 0 ? most_bytes : most_messages};
+}
+
 void add_matrix(document& page, const std::string& title, const harness::communication_matrix& matrix,
-                int ranks) {
-  const bool has_bytes = std::ranges::max(matrix.bytes) != 0;
+                int ranks, matrix_scale scale) {
+  const bool has_bytes = scale.in_bytes;
   const std::vector<std::uint64_t>& amounts = has_bytes ? matrix.bytes : matrix.messages;
   std::string cells;
   for (std::size_t i = 0; i < amounts.size(); ++i) {
@@ -198,20 +229,17 @@ void add_matrix(document& page, const std::string& title, const harness::communi
     cells += (i + 1) % matrix.bins == 0 ? '\n' : ' ';
   }
   const double ranks_per_bin = static_cast<double>(ranks) / matrix.bins;
-  page.add_chart(
-      title, chart_width, 360,
-      fmt::format(
-          "{0}unset grid\nset border 15\nset size square\nset lmargin 6\nset rmargin 6\nset xrange "
-          "[-0.5:{1}-0.5]\nset yrange "
-          "[{1}-0.5:-0.5]\n"
-          "set xtics {2}\nset ytics {2}\nset xlabel 'receiver'\nset ylabel 'sender'\n"
-          "set palette defined (0 '#cfe3fb', 1 '#3b82d6', 2 '#0a2450')\nset cbrange [0:{3:e}]\nset format cb "
-          "'{4}'\nset cblabel '{5}'\n"
-          "plot '-' matrix using (($1+0.5)*{6:e}-0.5):(($2+0.5)*{6:e}-0.5):3 with image\n{7}e\n",
-          frame, ranks, std::bit_ceil((ranks + 7U) / 8),
-          std::max(1.0, static_cast<double>(std::ranges::max(amounts))), has_bytes ? "%.1s %cB" : "%g",
-          has_bytes ? "bytes" : "messages", ranks_per_bin, cells),
-      {title});
+  const std::string script = fmt::format(
+      "{0}unset grid\nset border 15\nset size square\nset lmargin 6\nset rmargin 6\nset xrange "
+      "[-0.5:{1}-0.5]\nset yrange "
+      "[{1}-0.5:-0.5]\n"
+      "set xtics {2}\nset ytics {2}\nset xlabel 'receiver'\nset ylabel 'sender'\n"
+      "set palette defined (0 '#cfe3fb', 1 '#3b82d6', 2 '#0a2450')\nset cbrange [0:{3:e}]\nset format cb "
+      "'{4}'\nset cblabel '{5}'\n"
+      "plot '-' matrix using (($1+0.5)*{6:e}-0.5):(($2+0.5)*{6:e}-0.5):3 with image\n{7}e\n",
+      frame, ranks, std::bit_ceil((ranks + 7U) / 8), std::max(1.0, static_cast<double>(scale.most)),
+      has_bytes ? "%.1s %cB" : "%g", has_bytes ? "bytes" : "messages", ranks_per_bin, cells);
+  page.add_chart(title, 360, [&](int /*width*/) -> const std::string& { return script; }, {title});
 }
 
 }  // namespace herald::bench::report

@@ -24,14 +24,23 @@ inline std::size_t curve_number(std::size_t contender, std::size_t contenders) {
   return contenders - contender;
 }
 
-/// The times of one case, fastest first.
+/// The times of one case, fastest first, with their intervals.
 void add_ranking(document& page, const group& data, std::span<const contender> contenders);
 
-/// Each contender's speed-ups over the fastest peer, and their geometric mean. Every sample must have one.
+/// Each contender's speed-ups over the fastest peer, and their geometric mean with its interval. Every sample
+/// must have one.
 void add_speedups(document& page, const group& data, std::span<const contender> contenders);
+
+struct matrix_scale {
+  bool in_bytes = false;  ///< Or in messages.
+  std::uint64_t most = 0;
+};
+
+/// One that holds them all; in bytes, if any are sent.
+matrix_scale scale_for(std::span<const harness::communication_matrix> matrices);
 
 /// Who sends how much to whom. Needs at least two bins.
 void add_matrix(document& page, const std::string& title, const harness::communication_matrix& matrix,
-                int ranks);
+                int ranks, matrix_scale scale);
 
 }  // namespace herald::bench::report

@@ -19,6 +19,8 @@ namespace herald::bench::report {
 namespace {
 
 constexpr char label_mark = '~';  // gnuplot's own SVG has none.
+constexpr int narrow_width = 440;
+constexpr int wide_width = 920;
 
 // A nameless file. Unlike a pipe, it cannot fill up while nobody reads.
 class scratch {
@@ -92,16 +94,36 @@ std::string with_tooltips(std::string_view svg, const std::vector<std::string>& 
 
 }  // namespace
 
-void document::add_chart(const std::string& title, int width, int height, std::string_view script,
+void document::begin_shelf(const std::string& heading, std::size_t charts) {
+  const std::size_t columns = charts % 3 == 0 ? 3 : 2;
+  left_on_shelf_ = charts;
+  last_stands_alone_ = charts % columns == 1;
+  if (!heading.empty()) add(fmt::format("<h3>{}</h3>\n", markup_text(heading)));
+  add(fmt::format("<div class=\"charts of{}\">\n", columns));
+}
+
+// A drawing scales with its text, so one that has a row to itself comes in two widths, and the style sheet
+// picks.
+void document::add_chart(const std::string& title, int height, const drawing& script,
                          std::vector<std::string> curve_names) {
+  const bool is_last = --left_on_shelf_ == 0;
+  const bool is_alone = is_last && last_stands_alone_;
   curve_names.insert(curve_names.begin(), title);
-  tooltips_.push_back(std::move(curve_names));
+  add(fmt::format("<figure{}><figcaption>{}</figcaption>\n", is_alone ? " class=\"alone\"" : "",
+                  markup_text(title)));
+  add_drawing(narrow_width, height, script, curve_names);
+  if (is_alone) add_drawing(wide_width, height, script, curve_names);
+  add(is_last ? "</figure>\n</div>\n" : "</figure>\n");
+}
+
+void document::add_drawing(int width, int height, const drawing& script,
+                           const std::vector<std::string>& tooltips) {
+  tooltips_.push_back(tooltips);
   script_ += fmt::format(
       "reset\nset terminal svg size {},{} dynamic noenhanced font 'sans-serif,12' name 'chart{}'\n{}unset "
       "output\n",
-      width, height, html_.size(), script);
-  add(fmt::format("<figure><figcaption>{}</figcaption>\n", markup_text(title)));
-  html_.emplace_back("</figure>\n");
+      width, height, html_.size(), script(width));
+  html_.emplace_back("\n");
 }
 
 std::string document::label(const std::string& text) {

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace herald::bench::report {
@@ -46,12 +47,14 @@ class page_writer {
   explicit page_writer(std::span<const named_run> runs) : runs_{runs}, timed_{runs} {}
 
   std::string write() {
+    add_advice();
     add_runs();
     add_failures();
     add_ratios();
     add_line_sections();
     add_rankings();
     add_matrices();
+    add_periods();
     add_figures();
     return fmt::format("{}<nav>{}</nav>\n{}", page_head, links_, page_.finish());
   }
@@ -81,17 +84,22 @@ class page_writer {
     page_.add(fmt::format("<h2 id=\"{}\">{}</h2>\n<p>{}</p>\n", id, heading, explanation));
   }
 
-  void add_shelf(const std::string& heading, const std::function<void()>& add_charts) {
-    if (!heading.empty()) page_.add(fmt::format("<h3>{}</h3>\n", markup_text(heading)));
-    page_.add("<div class=\"charts\">\n");
-    add_charts();
-    page_.add("</div>\n");
+  void add_advice() {
+    for (const named_run& run : runs_) {
+      const std::string text = harness::advice(run.cases);
+      if (text.empty() || !all_ok(run.cases)) continue;
+      if (links_.empty()) add_section("Advice", "Intervals are in brackets.");
+      page_.add(fmt::format("<div class=\"advice\"><h3>{}</h3><pre>{}</pre></div>\n",
+                            markup_text(run_name(run)), markup_text(text.substr(text.find(' ') + 1))));
+    }
   }
 
   void add_runs() {
+    add_section("Runs", "Where each was measured, and how it ended.");
     page_.add(
         "<div "
-        "class=\"table\"><table>\n<tr><th>File<th>Command<th>Ranks<th>Nodes<th>Setting<th>MPI<th>herald<th>"
+        "class=\"table\"><table>\n<tr><th>File<th>Command<th>Ranks<th>Nodes<th>Setting<th>MPI and "
+        "peers<th>herald<th>"
         "Seed"
         "<th>Results<th>auto against the fastest peer\n");
     for (const named_run& run : runs_) {
@@ -105,12 +113,20 @@ class page_writer {
       page_.add(fmt::format(
           "<tr><td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td class=\"{}\">{}<td>{}\n",
           markup_text(run.file), markup_text(run.command + ' ' + run.method), where.ranks, where.nodes,
-          markup_text(where.label), markup_text(where.mpi_version), markup_text(where.herald_version),
-          run.seed, failed == 0 ? "ok" : "failed",
+          markup_text(where.label),
+          markup_text(where.mpi_version + (where.peer_versions.empty() ? "" : ", " + where.peer_versions)),
+          markup_text(where.herald_version), run.seed, failed == 0 ? "ok" : "failed",
           failed == 0 ? fmt::format("{} right", ran) : fmt::format("{} of {} failed", failed, ran),
           of_default.empty() ? "" : markup_text(of_default.summary())));
     }
     page_.add("</table></div>\n");
+    std::set<std::string> readings;
+    for (const named_run& run : runs_) {
+      for (const harness::case_results& one : run.cases) {
+        if (!one.read_as.empty()) readings.insert(one.pattern + ": " + one.read_as);
+      }
+    }
+    for (const std::string& reading : readings) page_.add(fmt::format("<p>{}</p>\n", markup_text(reading)));
   }
 
   void add_failures() {
@@ -137,10 +153,10 @@ class page_writer {
     add_section("Ratios to the peers",
                 "Speed over that of the fastest peer in each case; right of the dashed line is faster. Small "
                 "dots are cases, "
-                "and the large one is their geometric mean. Peers are hollow.");
-    add_shelf("", [&] {
-      for (const group& run : group_by(compared, by_run)) add_speedups(page_, run, timed_.contenders);
-    });
+                "and the large one is their geometric mean, with its interval as a bar. Peers are hollow.");
+    const std::vector<group> by_runs = group_by(compared, by_run);
+    page_.begin_shelf("", by_runs.size());
+    for (const group& run : by_runs) add_speedups(page_, run, timed_.contenders);
   }
 
   // Its boxes hide lines and its names pick one out, by style sheet alone.
@@ -172,9 +188,8 @@ class page_writer {
                     remark);
     add_legend();
     for (const shelf& each : found) {
-      add_shelf(each.heading, [&] {
-        for (const group& chart : each.charts) add_line_chart(page_, chart, timed_.contenders, axis);
-      });
+      page_.begin_shelf(each.heading, each.charts.size());
+      for (const group& chart : each.charts) add_line_chart(page_, chart, timed_.contenders, axis);
     }
     page_.add("</section>\n");
   }
@@ -184,12 +199,13 @@ class page_writer {
         "Time against payload size", "",
         shelves(by_run, by_call, [](const group& chart) { return varies(chart, x_axis::payload_size); }),
         x_axis::payload_size);
-    std::string crowded;
+    std::string oversubscribed;
     for (const named_run& run : runs_) {
       if (run.where.oversubscribed)
-        crowded += (crowded.empty() ? " Ranks outnumbered cores in " : ", ") + markup_text(run.file);
+        oversubscribed +=
+            (oversubscribed.empty() ? " Ranks outnumbered cores in " : ", ") + markup_text(run.file);
     }
-    add_lines("Time against ranks", crowded.empty() ? "" : crowded + ".",
+    add_lines("Time against ranks", oversubscribed.empty() ? "" : oversubscribed + ".",
               shelves(by_machine, by_case, [](const group& chart) { return varies(chart, x_axis::ranks); }),
               x_axis::ranks);
   }
@@ -199,12 +215,12 @@ class page_writer {
         shelves(by_run, by_call, [](const group& chart) { return !varies(chart, x_axis::payload_size); });
     if (found.empty()) return;
     add_section("Cases of one size",
-                "Median time of a call on the slowest rank, fastest first. Peers are hollow.");
+                "Median time of a call on the slowest rank, fastest first, with its interval as a bar. Peers "
+                "are hollow.");
     for (const shelf& each : found) {
-      add_shelf(each.heading, [&] {
-        for (const group& chart : each.charts)
-          add_ranking(page_, {by_case(chart.samples.front()), chart.samples}, timed_.contenders);
-      });
+      page_.begin_shelf(each.heading, each.charts.size());
+      for (const group& chart : each.charts)
+        add_ranking(page_, {by_case(chart.samples.front()), chart.samples}, timed_.contenders);
     }
   }
 
@@ -220,15 +236,43 @@ class page_writer {
       if (largest.empty()) continue;
       if (std::exchange(is_first, false)) {
         add_section("Communication matrices",
-                    "What each rank sends to each other in the first round; white is no message. "
+                    "What each rank sends to each other in the first round, or in the whole of a replay; "
+                    "white is no message. "
                     "With many ranks, a cell sums several.");
       }
-      add_shelf(run_name(run), [&] {
-        for (const auto& [pattern, one] : largest) {
-          const std::string size = one->bytes == 0 ? "" : ", " + harness::size_text(one->bytes);
-          add_matrix(page_, pattern + size, one->matrix, run.where.ranks);
+      // A lone matrix is shown in bytes and in messages.
+      const harness::case_results& first = *largest.begin()->second;
+      const bool twice = largest.size() == 1 && scale_for({&first.matrix, 1}).in_bytes;
+      page_.begin_shelf(run_name(run), twice ? 2 : largest.size());
+      for (const auto& [pattern, one] : largest) {
+        const std::string size = sizes_of(*one, "");
+        add_matrix(page_, size.empty() ? pattern : fmt::format("{}, {}", pattern, size), one->matrix,
+                   run.where.ranks, scale_for({&one->matrix, 1}));
+      }
+      if (twice) {
+        add_matrix(page_, first.pattern + ", messages", first.matrix, run.where.ranks,
+                   {false, std::ranges::max(first.matrix.messages)});
+      }
+    }
+  }
+
+  void add_periods() {
+    bool is_first = true;
+    for (const named_run& run : runs_) {
+      for (const harness::case_results& one : run.cases) {
+        if (!one.replay || one.replay->periods.size() < 2) continue;
+        const std::vector<harness::communication_matrix>& periods = one.replay->periods;
+        if (std::ranges::any_of(periods, [](const auto& matrix) { return matrix.bins < 2; })) continue;
+        if (std::exchange(is_first, false)) {
+          add_section("Over the run", "Who sends how much to whom in each part of a replay, on one scale.");
         }
-      });
+        page_.begin_shelf(fmt::format("{} in {}", one.pattern, run_name(run)), periods.size());
+        const auto end_of = [&](std::size_t parts) { return parts * one.replay->rounds / periods.size(); };
+        for (std::size_t i = 0; i < periods.size(); ++i) {
+          add_matrix(page_, fmt::format("calls {} to {}", end_of(i) + 1, end_of(i + 1)), periods[i],
+                     run.where.ranks, scale_for(periods));
+        }
+      }
     }
   }
 

@@ -11,7 +11,7 @@ inline constexpr std::string_view page_head = R"(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <title>herald report</title>
 <style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 1400px;
+body { font: 15px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 1280px;
        margin: 0 auto; padding: 16px 24px 64px; }
 h1 { margin: 8px 0; }
 nav { display: flex; flex-wrap: wrap; gap: 0 20px; margin-bottom: 20px; }
@@ -28,8 +28,20 @@ table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nu
 th, td { text-align: left; vertical-align: top; padding: 6px 16px 6px 0; border-bottom: 1px solid #d1d9e0; }
 pre { font-size: 12px; background: #f6f8fa; padding: 12px; }
 summary, label { cursor: pointer; }
-.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(380px, 100%), 1fr)); gap: 16px;
-          align-items: start; }
+.advice { border-left: 4px solid #0969da; background: #f6f8fa; padding: 8px 16px; margin: 12px 0; }
+.advice h3 { margin: 0; font-size: 13px; color: #59636e; }
+.advice pre { margin: 0; padding: 4px 0; font-size: 14px; white-space: pre-wrap; overflow-wrap: anywhere; }
+.advice pre::first-line { font: 600 18px system-ui, sans-serif; }
+.charts { display: grid; grid-template-columns: minmax(0, 1fr); gap: 16px; align-items: start; }
+.alone svg + svg { display: none; }
+@media (min-width: 760px) {
+  .charts { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+  .alone { grid-column: 1 / -1; }
+  .alone svg { display: none; }
+  .alone svg + svg { display: block; }
+}
+@media (min-width: 1100px) { .of3 { grid-template-columns: repeat(3, minmax(0, 1fr)); } }
+@media (max-width: 500px) { body { padding: 8px 8px 32px; } }
 figure { margin: 0; padding: 8px; border: 1px solid #d1d9e0; border-radius: 6px; break-inside: avoid; }
 figcaption { font-size: 13px; font-weight: 600; padding-left: 4px; }
 svg { display: block; width: 100%; }

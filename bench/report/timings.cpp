@@ -25,8 +25,9 @@ timings::timings(std::span<const named_run> runs) {
     for (const harness::case_results& one : run.cases) {
       for (const harness::result& each : one.results) {
         if (!each.time || !is_drawable(each.time->median_us)) continue;
-        std::optional<double> ratio = harness::speedup(one, each);
-        if (ratio && !is_drawable(*ratio)) ratio.reset();
+        std::optional<harness::ratio> ratio;
+        if (is_drawable(speedup(one, each).value_or(0)))
+          ratio = speed_over(*each.time, *fastest(one, each.api, true)->time);
         samples.push_back({&run, &one, &each, 0, each.time->median_us, ratio});
       }
     }

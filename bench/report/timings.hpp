@@ -2,6 +2,8 @@
 
 // The results of all runs, regrouped as the charts need them.
 
+#include <herald/harness/ratios.hpp>
+
 #include "output/run_results.hpp"
 
 #include <functional>
@@ -33,7 +35,7 @@ struct sample {
   const harness::result* result;
   std::size_t contender;  ///< Its place in `timings::contenders`.
   double median_us;
-  std::optional<double> speedup;  ///< Over the fastest peer.
+  std::optional<harness::ratio> speedup;  ///< Over the fastest peer.
 };
 
 struct timings {

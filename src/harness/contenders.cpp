@@ -43,6 +43,9 @@ class first_call_contender final : public contender {
 
   std::string refusal(const outline& calls) const override { return model_->refusal(calls); }
   std::string description() const override { return (used_.empty() ? model_ : used_.back())->description(); }
+  std::optional<std::size_t> inline_bytes() const override {
+    return (used_.empty() ? model_ : used_.back())->inline_bytes();
+  }
 
  private:
   MPI_Comm comm_;

@@ -12,6 +12,13 @@
 namespace herald::harness {
 namespace {
 
+struct echo_receivers {
+  void operator()(std::span<const int> receivers, std::vector<int>& /*extra*/,
+                  std::vector<int>& senders) const {
+    senders.assign(receivers.begin(), receivers.end());
+  }
+};
+
 template <class Start, class Result>
 void run_two_in_flight(const Start& start, Result& out) {
   auto earlier = start();
@@ -39,6 +46,7 @@ class one_form final : public contender {
       : contender{std::move(given)},
         comm_{comm},
         inline_bytes_{inline_bytes},
+        needs_symmetry_{setup.choice.callback.target<echo_receivers>() != nullptr},
         notifier_{Form == form::one_shot ? default_notifier(comm)
                                          : notifier{comm, setup.choice, options_for(setup.staged)}} {}
 
@@ -64,6 +72,16 @@ class one_form final : public contender {
     }
   }
 
+  void exchange_known(const request& in, response& out) override {
+    current_ = &in;
+    detail::call known = detail::payloadv_call(in.receivers, in.values, in.offsets);
+    known.known_senders = &in.known_senders;
+    detail::run(notifier_, known, {.messages = &out.messages.raw()});
+  }
+
+  std::string refusal(const outline& calls) const override {
+    return needs_symmetry_ && !calls.symmetric ? "knows only the neighbours of ring and the stencils" : "";
+  }
   std::string description() const override { return notifier_.description(); }
   std::optional<herald::counters> counters() const override { return notifier_.counters(); }
   std::string last_variant() const override {
@@ -92,6 +110,7 @@ class one_form final : public contender {
 
   MPI_Comm comm_;
   std::optional<std::size_t> inline_bytes_;
+  bool needs_symmetry_;
   const request* current_ = nullptr;
   notifier notifier_;
 };
@@ -104,6 +123,10 @@ class in_turn final : public contender {
     last_ = in.round % variants_.size();
     variants_[last_]->exchange(in, out);
   }
+  void exchange_known(const request& in, response& out) override {
+    variants_[last_]->exchange_known(in, out);
+  }
+  std::string refusal(const outline& calls) const override { return variants_[0]->refusal(calls); }
   std::string description() const override { return variants_[0]->description(); }
   std::string last_variant() const override { return variants_[last_]->last_variant(); }
 
@@ -132,10 +155,15 @@ constexpr std::array form_table{
     form_entry{"two-in-flight", make_one<form::two_in_flight>},
 };
 
+std::string name_of(const algorithm& choice) {
+  return choice.callback.target<echo_receivers>() != nullptr ? std::string{trusted_superset_name}
+                                                             : to_string(choice);
+}
+
 // The command line can name one form and one threshold, or leave them to `thorough_setup`.
 std::string arguments_for(const herald_setup& setup) {
-  if (setup.choice.callback) return {};
-  std::string arguments = "--algorithm " + shell_word(to_string(setup.choice));
+  if (setup.choice.callback && setup.choice.callback.target<echo_receivers>() == nullptr) return {};
+  std::string arguments = "--algorithm " + shell_word(name_of(setup.choice));
   if (setup.forms.size() == 1) arguments += " --form " + to_string(setup.forms[0]);
   if (setup.inline_bytes.size() == 1) {
     const std::optional<std::size_t> bytes = setup.inline_bytes[0];
@@ -157,6 +185,12 @@ form parse_form(std::string_view text) {
   throw error{fmt::format("unknown form '{}': choose from {}", text, joined(names))};
 }
 
+algorithm trusted_superset() {
+  algorithm choice = algo::superset{.trusted = true};
+  choice.callback = echo_receivers{};
+  return choice;
+}
+
 herald_setup thorough_setup(const algorithm& choice) {
   herald_setup setup{choice,
                      {form::reusing, form::returning, form::start_wait, form::two_in_flight},
@@ -167,7 +201,7 @@ herald_setup thorough_setup(const algorithm& choice) {
 }
 
 std::shared_ptr<contender> herald_contender(MPI_Comm comm, const herald_setup& setup) {
-  const contender::identity id{to_string(setup.choice), false, arguments_for(setup)};
+  const contender::identity id{name_of(setup.choice), false, arguments_for(setup)};
   contenders variants;
   for (const std::optional<std::size_t> inline_bytes : setup.inline_bytes) {
     for (const form how : setup.forms) {

@@ -62,13 +62,19 @@ machine describe_machine(MPI_Comm comm) {
 
 timing_plan suited_to(const machine& where, timing_plan plan) {
   if (where.label == "virtual cluster") plan.batch_seconds = std::max(plan.batch_seconds, 0.03);
+  if (where.label != "simulated") return plan;
+  constexpr std::size_t few_calls = 8;
+  plan.batch_seconds = 0;
+  plan.least_calls *= (few_calls + plan.least_calls - 1) / std::max<std::size_t>(plan.least_calls, 1);
+  if (plan.most_repetitions > plan.repetitions) plan.repetitions = plan.most_repetitions = 1;
+  plan.with_references = false;
   return plan;
 }
 
 std::string to_string(const machine& where) {
-  return fmt::format("herald {} on {}: {} rank{} on {} node{}, {}", where.herald_version, where.mpi_version,
-                     where.ranks, where.ranks == 1 ? "" : "s", where.nodes, where.nodes == 1 ? "" : "s",
-                     where.label);
+  return fmt::format("herald {} on {}{}: {} rank{} on {} node{}, {}", where.herald_version, where.mpi_version,
+                     where.peer_versions.empty() ? "" : ", with " + where.peer_versions, where.ranks,
+                     where.ranks == 1 ? "" : "s", where.nodes, where.nodes == 1 ? "" : "s", where.label);
 }
 
 }  // namespace herald::harness

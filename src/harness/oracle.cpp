@@ -6,18 +6,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 namespace herald::harness {
 namespace {
 
 constexpr int envelope_bytes = sizeof(envelope);
-
-std::vector<int> displacements(const std::vector<int>& counts) {
-  std::vector<int> starts(counts.size() + 1);
-  std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
-  return starts;
-}
 
 // Hands each rank the envelopes addressed to it, in the order in which rank 0 holds them.
 std::vector<envelope> sort_and_scatter(MPI_Comm comm, const std::vector<envelope>& listed) {
@@ -32,26 +25,9 @@ std::vector<envelope> sort_and_scatter(MPI_Comm comm, const std::vector<envelope
   int own_bytes = 0;
   MPI_Scatter(counts.data(), 1, MPI_INT, &own_bytes, 1, MPI_INT, 0, comm);
   std::vector<envelope> own(own_bytes / envelope_bytes);
-  MPI_Scatterv(all.data(), counts.data(), displacements(counts).data(), MPI_BYTE, own.data(), own_bytes,
-               MPI_BYTE, 0, comm);
+  MPI_Scatterv(all.data(), counts.data(), starts_of(counts).data(), MPI_BYTE, own.data(), own_bytes, MPI_BYTE,
+               0, comm);
   return own;
-}
-
-// MPI keeps the order of one sender's messages, which is the order that the contract asks for.
-void carry_contents(MPI_Comm comm, const messages& sent, messages& arriving) {
-  arriving.values.resize(arriving.offsets.back());
-  std::vector<MPI_Request> requests;
-  for (std::size_t i = 0; i < arriving.ranks.size(); ++i) {
-    if (arriving.length(i) == 0) continue;
-    MPI_Irecv(&arriving.values[arriving.offsets[i]], static_cast<int>(arriving.length(i)), MPI_BYTE,
-              arriving.ranks[i], 0, comm, &requests.emplace_back());
-  }
-  for (std::size_t i = 0; i < sent.ranks.size(); ++i) {
-    if (sent.length(i) == 0) continue;
-    MPI_Isend(&sent.values[sent.offsets[i]], static_cast<int>(sent.length(i)), MPI_BYTE, sent.ranks[i], 0,
-              comm, &requests.emplace_back());
-  }
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
 }
 
 std::string sender_difference(std::span<const int> expected, std::span<const int> got) {
@@ -92,22 +68,31 @@ std::vector<envelope> gather(MPI_Comm comm, const std::vector<envelope>& own) {
   const int own_bytes = static_cast<int>(own.size()) * envelope_bytes;
   std::vector<int> counts(rank_in(comm) == 0 ? size_of(comm) : 0);
   MPI_Gather(&own_bytes, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm);
-  const std::vector<int> starts = displacements(counts);
+  const std::vector<int> starts = starts_of(counts);
   std::vector<envelope> all(starts.back() / envelope_bytes);
   MPI_Gatherv(own.data(), own_bytes, MPI_BYTE, all.data(), counts.data(), starts.data(), MPI_BYTE, 0, comm);
   return all;
 }
 
-messages expected_arrivals(MPI_Comm comm, const messages& sent, api kind) {
-  std::vector<envelope> own;
-  append_envelopes(own, sent, rank_in(comm), 0);
-  messages arriving;
-  for (const envelope& each : sort_and_scatter(comm, gather(comm, own))) {
-    const bool repeated = !arriving.ranks.empty() && arriving.ranks.back() == each.sender;
-    if (kind != api::notify || !repeated) arriving.add(each.sender, each.bytes);
+std::vector<envelope> arriving_envelopes(MPI_Comm comm, const std::vector<envelope>& sent) {
+  return sort_and_scatter(comm, gather(comm, sent));
+}
+
+// MPI keeps the order of one sender's messages, which is the order that the contract asks for.
+void send_plainly(MPI_Comm comm, const request& in, const messages& arriving, std::span<std::byte> into,
+                  std::vector<MPI_Request>& requests) {
+  requests.clear();
+  for (std::size_t i = 0; i < arriving.ranks.size(); ++i) {
+    if (arriving.length(i) == 0) continue;
+    MPI_Irecv(&into[arriving.offsets[i]], static_cast<int>(arriving.length(i)), MPI_BYTE, arriving.ranks[i],
+              0, comm, &requests.emplace_back());
   }
-  carry_contents(comm, sent, arriving);
-  return arriving;
+  for (std::size_t i = 0; i < in.receivers.size(); ++i) {
+    if (in.message(i).empty()) continue;
+    MPI_Isend(in.message(i).data(), static_cast<int>(in.message(i).size()), MPI_BYTE, in.receivers[i], 0,
+              comm, &requests.emplace_back());
+  }
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
 }
 
 std::string first_difference(const messages& expected, const response& got, api kind,

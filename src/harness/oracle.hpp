@@ -24,9 +24,13 @@ void append_envelopes(std::vector<envelope>& list, const messages& sent, int sen
 /// Every rank's list, in rank order, on rank 0. Collective.
 std::vector<envelope> gather(MPI_Comm comm, const std::vector<envelope>& own);
 
-/// What this rank must receive. Serial code on rank 0 works out who gets what in which order, and plain sends
-/// to known receivers then bring the contents. Collective, on a communicator that nothing else uses.
-messages expected_arrivals(MPI_Comm comm, const messages& sent, api kind);
+/// What this rank must receive, by sender and then as each listed it. Serial code on rank 0 works that out.
+/// Collective.
+std::vector<envelope> arriving_envelopes(MPI_Comm comm, const std::vector<envelope>& sent);
+
+/// Brings the contents of `arriving` with plain sends, on a communicator that nothing else uses.
+void send_plainly(MPI_Comm comm, const request& in, const messages& arriving, std::span<std::byte> into,
+                  std::vector<MPI_Request>& requests);
 
 /// The first way in which a result differs from the expected one. Empty if there is none.
 std::string first_difference(const messages& expected, const response& got, api kind, std::size_t item_bytes);

@@ -156,14 +156,15 @@ struct built_in {
   std::string_view name;
   messages (*sends)(const occasion&, int parameter);
   int default_parameter = 0;  // 0: it takes none.
+  bool symmetric = false;
 };
 
 constexpr std::array built_ins{
     built_in{"empty", sized<empty>},
     built_in{"self", sized<self>},
-    built_in{"ring", sized<ring>},
-    built_in{"stencil2d", sized<stencil<2>>},
-    built_in{"stencil3d", sized<stencil<3>>},
+    built_in{"ring", sized<ring>, 0, true},
+    built_in{"stencil2d", sized<stencil<2>>, 0, true},
+    built_in{"stencil3d", sized<stencil<3>>, 0, true},
     built_in{"random", sized<random_neighbours>, 4},
     built_in{"power-law", sized<power_law>, 4},
     built_in{"all-to-one", sized<all_to_one>},
@@ -224,6 +225,7 @@ pattern parse_pattern(std::string_view text) {
   pattern made{parameter == 0 ? std::string{kind->name} : fmt::format("{}:{}", kind->name, parameter),
                [kind, parameter](const occasion& at) { return kind->sends(at, parameter); }};
   made.arguments = "--pattern " + made.name;
+  made.symmetric = kind->symmetric;
   if (kind->sends == classic) {
     made.item_bytes = sizeof(std::int32_t);
     made.own_calls = {{api::notify}, {api::payload, made.item_bytes}, {api::payloadv}};

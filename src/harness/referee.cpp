@@ -40,7 +40,7 @@ std::string referee::play(contender& player, const workload& work, const round& 
   const int rank = rank_in(comm_);
   random_stream random{for_delays, work.seed, one.number, static_cast<std::uint64_t>(rank)};
   const std::function<void()> delay = [&] { maybe_linger(random, delay_us_); };
-  request in = work.request_for(one);
+  request in = one.as_request();
   if (delay_us_ > 0) in.delay = &delay;
 
   spoil(result_);

@@ -1,11 +1,11 @@
 #include <herald/harness/results.hpp>
 
+#include <herald/harness/contender.hpp>
 #include <herald/harness/ratios.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace herald::harness {
 
@@ -17,10 +17,25 @@ bool all_ok(std::span<const case_results> cases) {
 const result* fastest(const case_results& one, std::string_view api, bool peer) {
   const result* best = nullptr;
   for (const result& each : one.results) {
-    if (each.api != api || each.peer != peer || !each.time) continue;
+    if (each.api != api || each.peer != peer || !each.time || each.algorithm == trusted_superset_name)
+      continue;
     if (best == nullptr || each.time->median_us < best->time->median_us) best = &each;
   }
   return best;
+}
+
+const result* find_result(std::span<const result> results, std::string_view api, std::string_view algorithm) {
+  const auto found = std::ranges::find_if(
+      results, [&](const result& each) { return each.api == api && each.algorithm == algorithm; });
+  return found == results.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> apis_of(const case_results& one) {
+  std::vector<std::string> apis;
+  for (const result& each : one.results) {
+    if (std::ranges::count(apis, each.api) == 0) apis.push_back(each.api);
+  }
+  return apis;
 }
 
 std::optional<double> speedup(const case_results& one, const result& own) {
@@ -37,24 +52,24 @@ std::string size_text(std::uint64_t bytes) {
   return fmt::format("{} B", bytes);
 }
 
+std::string time_text(double microseconds, std::string_view micro) {
+  const auto three_digits = [](double value) { return fmt::format("{:.{}g}", value, value < 999 ? 3 : 6); };
+  if (microseconds >= 1e6) return three_digits(microseconds / 1e6) + " s";
+  if (microseconds >= 1e3) return three_digits(microseconds / 1e3) + " ms";
+  return fmt::format("{} {}s", three_digits(microseconds), micro);
+}
+
+std::string sizes_of(const case_results& one, std::string_view api) {
+  if (api == "notify") return {};
+  if (!one.replay) return one.bytes == 0 ? "" : size_text(one.bytes);
+  const std::string longest = size_text(one.replay->longest_bytes);
+  if (one.replay->shortest_bytes == one.replay->longest_bytes) return longest;
+  return size_text(one.replay->shortest_bytes) + " to " + longest;
+}
+
 std::string case_name(const case_results& one, std::string_view api) {
-  if (one.bytes == 0 || api == "notify") return fmt::format("{}, {}", one.pattern, api);
-  return fmt::format("{}, {}, {}", one.pattern, api, size_text(one.bytes));
-}
-
-void ratios::add(double ratio, const std::string& where) {
-  if (count_++ == 0 || ratio < worst_) {
-    worst_ = ratio;
-    worst_case_ = where;
-  }
-  log_sum_ += std::log(ratio);
-}
-
-double ratios::geometric_mean() const { return std::exp(log_sum_ / count_); }
-
-std::string ratios::summary() const {
-  return fmt::format("{:.2f}x as fast (geometric mean of {}), worst {:.2f}x ({})", geometric_mean(), count_,
-                     worst_, worst_case_);
+  const std::string sizes = sizes_of(one, api);
+  return fmt::format("{}, {}{}{}", one.pattern, api, sizes.empty() ? "" : ", ", sizes);
 }
 
 }  // namespace herald::harness

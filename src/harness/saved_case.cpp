@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -16,6 +17,7 @@ namespace herald::harness {
 namespace {
 
 constexpr std::string_view signature = "herald case 1";
+constexpr std::uint64_t most_rounds = 10'000'000;  // All are held at once when they are timed.
 
 std::string to_text(const saved_case& listed) {
   std::string text =
@@ -45,7 +47,8 @@ class case_reader {
     require(listed.asked.bytes <= (kind == "notify" ? 0 : largest_size), "impossible size");
     next_line();
     fields("rounds", listed.first_round, listed.rounds);
-    require(listed.rounds != 0 && (listed.first_round | listed.rounds) >> 62 == 0, "impossible rounds");
+    require(listed.rounds != 0 && listed.first_round >> 62 == 0, "impossible rounds");
+    require(listed.rounds <= most_rounds, fmt::format("a case has at most {} rounds", most_rounds));
     while (next_line()) {
       envelope& each = listed.envelopes.emplace_back();
       fields("send", each.round, each.sender, each.receiver, each.bytes);
@@ -88,12 +91,17 @@ class case_reader {
 }  // namespace
 
 pattern as_pattern(saved_case listed, std::string name) {
-  pattern made{.name = std::move(name), .own_calls = {listed.asked}, .first_round = listed.first_round};
-  made.sends = [all = std::move(listed)](const occasion& at) {
+  pattern made{.name = std::move(name),
+               .own_calls = {listed.asked},
+               .first_round = listed.first_round,
+               .rounds = listed.rounds};
+  const auto key = [](const envelope& each) { return std::pair{each.round, each.sender}; };
+  std::ranges::stable_sort(listed.envelopes, {}, key);
+  made.sends = [key, all = std::move(listed)](const occasion& at) {
     const std::uint64_t round = all.first_round + (at.round - all.first_round) % all.rounds;
     messages sent;
-    for (const envelope& each : all.envelopes) {
-      if (each.round == round && each.sender == at.rank) sent.add(each.receiver, each.bytes);
+    for (const envelope& each : std::ranges::equal_range(all.envelopes, std::pair{round, at.rank}, {}, key)) {
+      sent.add(each.receiver, each.bytes);
     }
     return sent;
   };

@@ -37,7 +37,11 @@ std::string aligned(const std::vector<row>& rows, std::string_view alignment) {
 
 std::string figure(double value) { return fmt::format("{:.{}f}", value, value < 10 ? 3 : 1); }
 std::string figure(std::optional<double> value) { return value ? figure(*value) : ""; }
-std::string factor(std::optional<double> value) { return value ? fmt::format("{:.2f}x", *value) : ""; }
+
+std::string speed_over_peer(const case_results& one, const result& own) {
+  const result* peer = fastest(one, own.api, true);
+  return peer == nullptr ? "" : speed_over(*own.time, *peer->time).text();
+}
 
 std::string timed_table(const case_results& one, const std::string& api) {
   std::vector<const result*> timed;
@@ -48,20 +52,20 @@ std::string timed_table(const case_results& one, const std::string& api) {
   std::ranges::sort(timed, {}, [](const result* each) { return each->time->median_us; });
 
   std::vector<row> rows{{"", "median us", "min", "spread", "ranks min/mean/max", "MB/s", "time/best",
-                         "speed/peer", "MPI messages", "MPI bytes", ""}};
+                         "speed/peer", "inline", "MPI messages", "MPI bytes", ""}};
   for (const result* each : timed) {
     const timing& time = *each->time;
     rows.push_back({each->algorithm, figure(time.median_us), figure(time.min_us),
                     fmt::format("{:.0f}%", 100 * time.spread),
                     fmt::format("{}/{}/{}", figure(time.rank_min_us), figure(time.rank_mean_us),
                                 figure(time.rank_max_us)),
-                    figure(each->megabytes_per_second),
-                    factor(time.median_us / timed.front()->time->median_us), factor(speedup(one, *each)),
+                    figure(each->megabytes_per_second), speed_over(*timed.front()->time, time).text(),
+                    speed_over_peer(one, *each), each->inline_bytes ? size_text(*each->inline_bytes) : "",
                     each->counted ? fmt::format("{:.1f}", each->counted->messages) : "",
                     each->counted ? fmt::format("{:.0f}", each->counted->bytes) : "",
                     each->description == each->algorithm ? "" : each->description});
   }
-  return aligned(rows, "<>>>>>>>>><");
+  return aligned(rows, "<>>>>><<>>><");
 }
 
 std::string untimed_lines(const case_results& one, const std::string& api) {
@@ -86,16 +90,13 @@ std::string untimed_lines(const case_results& one, const std::string& api) {
 }  // namespace
 
 std::string table(const case_results& one) {
-  std::vector<std::string> apis;
   std::string text;
-  for (const result& each : one.results) {
-    if (std::ranges::find(apis, each.api) != apis.end()) continue;
-    apis.push_back(each.api);
-    text += case_name(one, each.api);
+  for (const std::string& api : apis_of(one)) {
+    text += case_name(one, api);
     if (one.messages != 0) text += fmt::format(": {} messages", one.messages);
-    if (one.items != 0 && each.api == "payloadv") text += fmt::format(", {} items", one.items);
+    if (one.items != 0 && api == "payloadv") text += fmt::format(", {} items", one.items);
     if (one.fixed_shape && one.messages != 0) text += ", the same receivers in every call";
-    text += '\n' + timed_table(one, each.api) + untimed_lines(one, each.api) + '\n';
+    text += '\n' + timed_table(one, api) + untimed_lines(one, api) + '\n';
   }
   return text;
 }
@@ -103,21 +104,19 @@ std::string table(const case_results& one) {
 std::string overview(std::span<const case_results> cases, std::string_view algorithm) {
   std::vector<row> rows{
       {"case", "median us", "min", "mean", "max", "MB/s", "fastest peer", "median us", "speed/peer"}};
-  ratios against_peers;
+  const ratios against_peers = speeds_over_fastest(cases, algorithm, true);
   for (const case_results& one : cases) {
     for (const result& own : one.results) {
       if (own.algorithm != algorithm || !own.time) continue;
       const result* peer = fastest(one, own.api, true);
-      const std::optional<double> ratio = speedup(one, own);
       rows.push_back({case_name(one, own.api), figure(own.time->median_us), figure(own.time->min_us),
                       figure(own.time->mean_us), figure(own.time->max_us), figure(own.megabytes_per_second),
-                      ratio ? peer->algorithm : "", ratio ? figure(peer->time->median_us) : "",
-                      factor(ratio)});
-      if (ratio) against_peers.add(*ratio, case_name(one, own.api));
+                      peer != nullptr ? peer->algorithm : "",
+                      peer != nullptr ? figure(peer->time->median_us) : "", speed_over_peer(one, own)});
     }
   }
   if (rows.size() == 1) return {};
-  std::string text = fmt::format("{}\n{}\n", algorithm, aligned(rows, "<>>>>><>>"));
+  std::string text = fmt::format("{}\n{}\n", algorithm, aligned(rows, "<>>>>><><"));
   if (against_peers.empty()) return text;
   return text + fmt::format("{} against the fastest peer: {}\n", algorithm, against_peers.summary());
 }

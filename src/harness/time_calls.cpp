@@ -3,6 +3,8 @@
 
 #include "harness/time_calls.hpp"
 
+#include "harness/references.hpp"
+
 #include <algorithm>
 #include <cstring>
 
@@ -42,24 +44,23 @@ class timed_loop {
       : out_{judge.result()},
         guard_{judge.guard()},
         late_seconds_{is_late ? late_seconds : 0},
-        cycle_lateness_{late_seconds * static_cast<double>(work.rounds.size())} {
+        lateness_{late_seconds} {
     std::size_t most_bytes = 0;
-    for (const round& one : work.rounds) most_bytes = std::max(most_bytes, one.sent.values.size());
+    for (const round& one : work.rounds) most_bytes = std::max(most_bytes, one.sent.offsets.back());
     values_.resize(most_bytes);
     for (const round& one : work.rounds) {
-      step& next = steps_.emplace_back(step{work.request_for(one), one.expected.ranks.size()});
-      next.in.values = std::span{values_}.first(one.sent.values.size());
+      step& next = steps_.emplace_back(step{one.as_request(), one.expected.ranks.size()});
+      next.in.values = std::span{values_}.first(one.sent.offsets.back());
     }
   }
 
   /// Returns the seconds that the calls took. Each miscounted call adds to `miscounts`.
   double run(contender& player, std::size_t calls, std::size_t& miscounts) {
     // Ranks leave a barrier unevenly and with cold caches: one untimed call lets them fall into step.
-    guard_.enter_timed_calls(cycle_lateness_);
+    guard_.enter_timed_calls(lateness_ * rounds_between_reports);
     player.expect(calls + 1);
     player.exchange(steps_.back().in, out_);
 
-    const bool has_payload = steps_[0].in.asked.kind != api::notify;
     const step* next = steps_.data();
     std::uint64_t sum = 0;
     std::size_t wrong = 0;
@@ -69,13 +70,13 @@ class timed_loop {
       if (late_seconds_ > 0) compute_for(late_seconds_);
       if (!in.values.empty()) std::memset(values_.data(), static_cast<int>(call), in.values.size());
       player.exchange(in, out_);
+      const bool has_payload = in.asked.kind != api::notify;
       const std::span<const int> senders = has_payload ? out_.messages.senders() : out_.senders;
       for (const int sender : senders) sum += sender;
       if (has_payload) sum += sum_of(out_.messages.values());
       wrong += senders.size() != next->arrivals ? 1 : 0;
-      if (++next != steps_.data() + steps_.size()) continue;
-      next = steps_.data();
-      guard_.enter_timed_calls(cycle_lateness_);
+      if (++next == steps_.data() + steps_.size()) next = steps_.data();
+      if (call % rounds_between_reports == 0) guard_.enter_timed_calls(lateness_ * rounds_between_reports);
     }
     const double seconds = MPI_Wtime() - start;
     guard_.leave_calls();
@@ -85,6 +86,8 @@ class timed_loop {
   }
 
  private:
+  static constexpr std::size_t rounds_between_reports = 8;  // To the watchdog.
+
   struct step {
     request in;
     std::size_t arrivals;
@@ -93,7 +96,7 @@ class timed_loop {
   response& out_;
   watchdog& guard_;
   double late_seconds_;
-  double cycle_lateness_;
+  double lateness_;
   std::vector<std::byte> values_;
   std::vector<step> steps_;
   volatile std::uint64_t sink_ = 0;  // Keeps the reads from being optimised away.
@@ -102,17 +105,16 @@ class timed_loop {
 traffic busiest_rank(MPI_Comm comm, const counters& before, const counters& after) {
   const auto per_call = [&](std::uint64_t counters::* count) {
     const auto calls = static_cast<double>(after.calls - before.calls);
-    return reduced(comm, static_cast<double>(after.*count - before.*count) / calls, MPI_MAX);
+    return reduced(comm, static_cast<double>(after.*count - before.*count) / std::max(calls, 1.0), MPI_MAX);
   };
   return {per_call(&counters::mpi_messages), per_call(&counters::mpi_bytes)};
 }
 
 }  // namespace
 
-void time_calls(referee& judge, std::span<const entrant> entrants, const workload& work, timing_plan plan,
-                const std::function<void(const contender&)>& announce) {
-  // Whole cycles, so that batches of any length meet the same mix of rounds.
-  plan.least_calls = work.rounds.size();
+std::vector<result> time_calls(referee& judge, std::span<const entrant> entrants, const workload& work,
+                               const timing_plan& plan, const machine& where,
+                               const std::function<void(const contender&)>& announce) {
   const bool is_last = rank_in(judge.comm()) == size_of(judge.comm()) - 1;
   timed_loop loop{work, judge, plan.late_us * 1e-6, is_last};
   std::vector<std::size_t> miscounts(entrants.size());
@@ -127,6 +129,16 @@ void time_calls(referee& judge, std::span<const entrant> entrants, const workloa
     });
   }
 
+  const contenders references =
+      plan.with_references ? references_for(judge.comm(), work, where) : contenders{};
+  std::size_t unchecked = 0;
+  for (const std::shared_ptr<contender>& reference : references) {
+    batches.emplace_back([&](std::size_t calls) {
+      announce(*reference);
+      return loop.run(*reference, calls, unchecked);
+    });
+  }
+
   const std::vector<timing> timings = measure(judge.comm(), batches, plan);
   for (std::size_t i = 0; i < entrants.size(); ++i) {
     result& outcome = *entrants[i].outcome;
@@ -137,6 +149,12 @@ void time_calls(referee& judge, std::span<const entrant> entrants, const workloa
     outcome.time = timings[i];
     if (before[i]) outcome.counted = busiest_rank(judge.comm(), *before[i], *entrants[i].player->counters());
   }
+  std::vector<result> timed_references;
+  for (std::size_t i = 0; i < references.size(); ++i) {
+    timed_references.push_back(
+        {.algorithm = references[i]->id().name, .peer = true, .time = timings[entrants.size() + i]});
+  }
+  return timed_references;
 }
 
 }  // namespace herald::harness

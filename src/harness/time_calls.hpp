@@ -18,8 +18,9 @@ struct entrant {
 };
 
 /// Times the entrants side by side on the workload's rounds, and fills in their results. `announce` hears of
-/// each batch before it starts. Collective.
-void time_calls(referee& judge, std::span<const entrant> entrants, const workload& work, timing_plan plan,
-                const std::function<void(const contender&)>& announce);
+/// each batch before it starts. Returns the references, if the plan asks for them. Collective.
+std::vector<result> time_calls(referee& judge, std::span<const entrant> entrants, const workload& work,
+                               const timing_plan& plan, const machine& where,
+                               const std::function<void(const contender&)>& announce);
 
 }  // namespace herald::harness

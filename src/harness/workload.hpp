@@ -15,6 +15,13 @@ struct round {
   std::uint64_t number = 0;
   messages sent;
   messages expected;
+  outline calls;  ///< Of the workload, or in a recording of this round alone.
+
+  request as_request() const {
+    request in{calls, sent.ranks, sent.values, sent.offsets, number};
+    if (in.senders_known) in.known_senders = expected.ranks;
+    return in;
+  }
 };
 
 /// Successive rounds with their answers, made ahead so that the calls can run with nothing between them.
@@ -23,10 +30,6 @@ struct workload {
   std::uint64_t seed = 0;
   std::size_t item_bytes = 1;
   std::vector<round> rounds;
-
-  request request_for(const round& one) const {
-    return {calls, one.sent.ranks, one.sent.values, one.sent.offsets, one.number};
-  }
 };
 
 /// Where workloads come from. Every function is collective.
@@ -40,11 +43,17 @@ struct source {
   outline survey(std::uint64_t first_round, std::uint64_t rounds) const;
   workload generate(std::uint64_t first_round, std::uint64_t rounds) const;
 
-  /// A case with the counts and the matrix of the first round, and no results yet.
+  /// No round has more bytes than this, or not by much.
+  std::uint64_t most_bytes() const;
+
+  /// A case with the counts and the matrix of the first round or the whole replay, and no results yet.
   case_results describe() const;
 
  private:
   messages sends(std::uint64_t number) const;
+  outline outline_of(std::uint64_t number, const outline& otherwise) const;
+  communication_matrix binned(std::uint64_t first_round, std::uint64_t end_round) const;
+  replayed describe_replay() const;
 };
 
 }  // namespace herald::harness

@@ -7,7 +7,9 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <numeric>
 #include <string>
+#include <vector>
 
 namespace herald::harness {
 
@@ -42,6 +44,21 @@ class owned_comm {
  private:
   MPI_Comm comm_ = MPI_COMM_NULL;
 };
+
+/// Where each count starts, then their sum.
+inline std::vector<int> starts_of(const std::vector<int>& counts) {
+  std::vector<int> starts(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
+  return starts;
+}
+
+/// Every rank's value.
+template <class T>
+std::vector<T> from_all(MPI_Comm comm, const T& value) {
+  std::vector<T> all(size_of(comm));
+  MPI_Allgather(&value, sizeof value, MPI_BYTE, all.data(), sizeof value, MPI_BYTE, comm);
+  return all;
+}
 
 inline double reduced(MPI_Comm comm, double value, MPI_Op op) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, op, comm);

@@ -1,5 +1,5 @@
 harness_test = executable('test-harness', 'broken.cpp', 'pieces.cpp',
-  dependencies: [mpi_test_dep, output_dep], override_options: test_options)
+  dependencies: [mpi_test_dep, output_dep, dependency('zlib', include_type: 'system')], override_options: test_options)
 foreach ranks : get_option('mpi') == 'mpich' ? ['1', '2'] : ['1', '2', '7']
   test('harness on ' + ranks, mpirun, args: [ranks, harness_test], suite: 'harness', is_parallel: false, timeout: 120)
 endforeach

@@ -17,14 +17,6 @@
 
 namespace herald::harness {
 
-/// What holds for a run of calls on all ranks.
-struct outline {
-  call asked;
-  bool ascending = true;          ///< Every receiver list ascends, without repeats.
-  std::size_t longest_bytes = 0;  ///< No message is longer.
-  std::uint64_t total_bytes = 0;  ///< About what all ranks together send in one call.
-};
-
 /// One rank's input to one call: values[offsets[i]] up to values[offsets[i + 1]] go to receivers[i].
 struct request : outline {
   std::span<const int> receivers;
@@ -32,6 +24,7 @@ struct request : outline {
   std::span<const std::size_t> offsets;
   std::uint64_t round = 0;
   const std::function<void()>* delay = nullptr;
+  std::span<const int> known_senders;  ///< Ascending. Only where `senders_known` is set.
 
   std::span<const std::byte> message(std::size_t i) const {
     return values.subspan(offsets[i], offsets[i + 1] - offsets[i]);
@@ -82,12 +75,17 @@ class HERALD_API contender {
   /// Collective. Calls follow each other with no barrier.
   virtual void exchange(const request& in, response& out) = 0;
 
+  /// Takes the place of `exchange` in a recorded call whose senders were known.
+  virtual void exchange_known(const request& in, response& out) { exchange(in, out); }
+
   /// Why it cannot make such calls. Empty if it can.
   virtual std::string refusal(const outline& /*calls*/) const { return {}; }
   /// Collective, and never timed: that many calls come next.
   virtual void expect(std::size_t /*calls*/) {}
   /// What really runs.
   virtual std::string description() const { return {}; }
+  /// The most bytes that travelled with the discovery in the last call, where there is a fixed limit.
+  virtual std::optional<std::size_t> inline_bytes() const { return std::nullopt; }
   /// How the last call was made, where that varies.
   virtual std::string last_variant() const { return {}; }
   virtual std::optional<herald::counters> counters() const { return std::nullopt; }
@@ -123,6 +121,10 @@ struct herald_setup {
   std::vector<std::optional<std::size_t>> inline_bytes{std::nullopt};
   bool staged = false;  ///< Lets the harness delay each stage of the protocol, at a cost in time.
 };
+
+/// `superset` as a mesh code uses it: trusted, and told its neighbours. It takes only symmetric patterns.
+HERALD_API algorithm trusted_superset();
+inline constexpr std::string_view trusted_superset_name = "superset-trusted";
 
 /// Every form and several thresholds, staged.
 HERALD_API herald_setup thorough_setup(const algorithm& choice);

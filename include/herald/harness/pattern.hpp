@@ -28,6 +28,16 @@ struct call {
   std::size_t bytes = 0;  ///< payload: of every message. payloadv: lengths lie within half of this about it.
 };
 
+/// What holds for a run of calls on all ranks.
+struct outline {
+  call asked;
+  bool ascending = true;          ///< Every receiver list ascends, without repeats.
+  std::size_t longest_bytes = 0;  ///< No message is longer.
+  std::uint64_t total_bytes = 0;  ///< About what all ranks together send in one call.
+  bool symmetric = false;         ///< Each rank hears from exactly the ranks that it sends to.
+  bool senders_known = false;     ///< The call needs no discovery, as on a route or in a collective.
+};
+
 /// One rank's messages in one call: message i is for, or from, ranks[i].
 struct messages {
   std::vector<int> ranks;
@@ -65,6 +75,11 @@ struct pattern {
   std::vector<call> own_calls;  ///< Not empty: the pattern brings its own sizes, and these form one case.
   std::size_t item_bytes = 1;   ///< The unit in which reports count.
   std::uint64_t first_round = 0;
+  std::uint64_t rounds = 0;  ///< Not 0: it has this many rounds, and all of them are checked and timed.
+  bool symmetric = false;    ///< As in `outline`.
+  std::string read_as;       ///< What its file was taken for.
+  /// Set if the kind of call changes from round to round, as in a recording.
+  std::function<outline(std::uint64_t round)> outline_of;
 };
 
 /// A pattern from a rule for the receivers alone.

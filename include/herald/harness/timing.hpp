@@ -18,6 +18,8 @@ struct timing_plan {
   std::size_t least_calls = 2;   ///< An adapted batch makes a multiple of this.
   std::size_t warmup_calls = 4;  ///< Untimed, before anything else.
   double late_us = 0;            ///< For exchanges: the last rank computes this long before each call.
+  int most_repetitions = 0;  ///< Further repetitions follow, up to this many in all, while times are noisy.
+  bool with_references = false;  ///< For exchanges: also times the references of `case_results`.
 };
 
 /// Microseconds per call. A repetition takes as long as its slowest rank.
@@ -33,6 +35,9 @@ struct timing {
   double rank_max_us = 0;
   int repetitions = 0;
   std::size_t calls = 0;  ///< In each repetition.
+  // A confidence interval of the median, of at least 90% from five repetitions on. Both 0: there is none.
+  double low_us = 0;
+  double high_us = 0;
 };
 
 /// Makes that many calls, and returns the seconds that they took on this rank.
@@ -49,7 +54,8 @@ batch back_to_back(Call call) {
 }
 
 /// Times the contenders in turn within each repetition, so that a slow spell of the machine meets them all.
-/// A barrier precedes each batch. Collective; every rank gets the same figures.
+/// Batches last about equally long, and a barrier precedes each. Collective; every rank gets the same
+/// figures.
 HERALD_API std::vector<timing> measure(MPI_Comm comm, std::span<const batch> contenders,
                                        const timing_plan& plan = {});
 
