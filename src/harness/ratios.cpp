@@ -65,22 +65,23 @@ ratio speed_over(const timing& own, const timing& other) {
 }
 
 void ratios::add(const ratio& one, const std::string& where) {
-  ++count_;
-  log_sums_.value += std::log(one.value);
-  log_sums_.low += std::log(one.low);
-  log_sums_.high += std::log(one.high);
-  if (one.verdict == standing::too_noisy) {
-    ++noisy_;
-  } else if (!worst_ || one.value < worst_->value) {
-    worst_ = one;
-    worst_case_ = where;
-  }
+  const bool is_noisy = one.verdict == standing::too_noisy;
+  log_sum& sum = is_noisy ? noisy_ : clear_;
+  sum = {sum.count + 1, sum.value + std::log(one.value), sum.low + std::log(one.low),
+         sum.high + std::log(one.high)};
+  if (is_noisy || (clear_.count > 1 && worst_ <= one.value)) return;
+  worst_ = one.value;
+  worst_case_ = where;
 }
 
 ratio ratios::geometric_mean() const {
-  ratio mean{std::exp(log_sums_.value / count_), std::exp(log_sums_.low / count_),
-             std::exp(log_sums_.high / count_)};
-  mean.verdict = 3 * noisy_ >= count_ ? standing::too_noisy : judge(mean);
+  const bool is_noisy = 2 * noisy_.count >= clear_.count;
+  const log_sum left_in = is_noisy ? noisy_ : log_sum{};
+  const auto mean_of = [&](double log_sum::* part) {
+    return std::exp((clear_.*part + left_in.*part) / (clear_.count + left_in.count));
+  };
+  ratio mean{mean_of(&log_sum::value), mean_of(&log_sum::low), mean_of(&log_sum::high)};
+  mean.verdict = is_noisy ? standing::too_noisy : judge(mean);
   return mean;
 }
 
@@ -88,13 +89,13 @@ std::string ratios::summary() const {
   const ratio mean = geometric_mean();
   if (mean.verdict == standing::too_noisy) {
     return fmt::format("too noisy to tell: {:.2f}x to {:.2f}x (geometric mean of {})", mean.low, mean.high,
-                       count_);
+                       clear_.count + noisy_.count);
   }
   std::string text = fmt::format("{:.2f}x as fast (geometric mean of {}), worst {:.2f}x ({})", mean.value,
-                                 count_, worst_->value, worst_case_);
+                                 clear_.count, worst_, worst_case_);
   if (mean.low != mean.high) text += fmt::format("; interval {:.2f} to {:.2f}", mean.low, mean.high);
   if (mean.verdict == standing::tie) text += "; a tie";
-  return noisy_ == 0 ? text : fmt::format("{}; {} too noisy to rank", text, noisy_);
+  return noisy_.count == 0 ? text : fmt::format("{}; {} more too noisy", text, noisy_.count);
 }
 
 ratios speeds_over(std::span<const case_results> cases, std::string_view algorithm, std::string_view rival) {

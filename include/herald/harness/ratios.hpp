@@ -3,7 +3,6 @@
 #include <herald/detail/export.h>
 #include <herald/harness/results.hpp>
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,17 +41,22 @@ HERALD_API ratio speed_over(const timing& own, const timing& other);
 class HERALD_API ratios {
  public:
   void add(const ratio& one, const std::string& where);
-  bool empty() const { return count_ == 0; }
-  /// Too noisy if a third of the cases are.
+  bool empty() const { return clear_.count + noisy_.count == 0; }
+  /// Leaves out the cases that are too noisy. If a third are, it takes all, and is too noisy itself.
   ratio geometric_mean() const;
   /// The geometric mean, the worst case by name, and the interval.
   std::string summary() const;
 
  private:
-  int count_ = 0;
-  int noisy_ = 0;
-  ratio log_sums_{0, 0, 0};
-  std::optional<ratio> worst_;
+  struct log_sum {
+    int count = 0;
+    double value = 0;
+    double low = 0;
+    double high = 0;
+  };
+  log_sum clear_;
+  log_sum noisy_;
+  double worst_ = 0;
   std::string worst_case_;
 };
 
