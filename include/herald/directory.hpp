@@ -74,7 +74,13 @@ class directory {
 
  private:
   void store(std::span<const std::uint64_t> ids, std::span<const Value> values, bool replace) {
-    raw_.store(ids, detail::bytes_of(std::vector<record>(values.begin(), values.end())), replace);
+    std::vector<record> records;
+    try {
+      records.assign(values.begin(), values.end());
+    } catch (const std::bad_alloc&) {
+      detail::end_job_for_memory("directory");
+    }
+    raw_.store(ids, detail::bytes_of(records), replace);
   }
 
   detail::raw_directory raw_;

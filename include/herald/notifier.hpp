@@ -6,11 +6,11 @@
 #include <herald/detail/call.hpp>
 #include <herald/error.hpp>
 #include <herald/inbox.hpp>
+#include <herald/options.hpp>
 #include <herald/pending.hpp>
 
 #include <mpi.h>
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -28,20 +28,13 @@ inline const std::shared_ptr<notifier_state>& state_of(const notifier& n);
 HERALD_API void run(const notifier& n, const call& input, result out);
 HERALD_API raw_pending start(const notifier& n, const call& input, bool copy_input);
 
+/// For a rank whose memory ran out on its way into a collective call, in which the others would wait.
+[[noreturn]] HERALD_API void end_job_for_memory(const char* operation) noexcept;
+
 /// Whether an argument's elements die with the statement, so that a call in flight must copy them.
 template <class Range>
 constexpr bool is_temporary = !std::ranges::borrowed_range<Range>;
 }  // namespace detail
-
-struct options {
-  /// Data for one receiver travels with the discovery up to this size, and on its own above it.
-  /// Unset, the algorithm picks. The same on every rank.
-  std::optional<std::size_t> inline_bytes{};
-  /// Longer data is cut into MPI messages of this size. The same on every rank.
-  std::size_t chunk_bytes = std::size_t{1} << 30;
-  /// Runs before each stage of a protocol. The harness makes ranks late with it.
-  std::function<void()> before_stage{};
-};
 
 /// Tells each rank who sends to it, and delivers the data. docs/api.md has the contract.
 ///
@@ -128,6 +121,9 @@ class HERALD_API notifier {
   /// What really runs, such as "nary:4,4,4", "auto (node)" or "rsx (as pcx: MPI gave no window)".
   std::string description() const;
 
+  /// Up to which size data was eager in the latest call. Empty if that followed no fixed limit.
+  std::optional<std::size_t> inline_bytes() const;
+
   herald::counters counters() const;
   void reset_counters();
 
@@ -139,7 +135,7 @@ class HERALD_API notifier {
 
 inline const std::shared_ptr<detail::notifier_state>& detail::state_of(const notifier& n) { return n.state_; }
 
-/// The "auto" notifier that lives as long as `comm`. Collective the first time.
+/// The "auto" notifier of `comm`. Collective the first time. Once `comm` is freed, its calls throw.
 HERALD_API notifier& default_notifier(MPI_Comm comm);
 
 }  // namespace herald

@@ -5,61 +5,63 @@
 
 #include <concepts>
 #include <cstddef>
-#include <exception>
+#include <functional>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace herald {
 namespace detail {
 
-/// The way back of `request_reply`, without its types.
-class HERALD_API reply_path {
- public:
-  /// Sends `replies`, and fills `out` in the order of `asked`. A `failure` throws on every rank instead.
-  void deliver(notifier& n, std::span<const int> asked, call replies, const std::exception_ptr& failure,
-               raw_inbox& out);
-
- private:
-  void restore_order(std::span<const int> asked, const call& replies, raw_inbox& out);
-
-  std::vector<std::pair<int, std::size_t>> order_;
-  std::vector<int> repliers_;
-  std::vector<int> ascending_;
-  raw_inbox by_sender_;
+/// The vectors that a handler fills, without their type. The library keeps them for the next call.
+struct reply_vectors {
+  virtual ~reply_vectors() = default;
+  std::size_t bytes = 0;  ///< That they hold on to.
 };
 
-/// The buffers of one `request_reply`. A thread keeps them for its next, unless they are large.
-template <class T, class R>
-struct reply_buffers {
-  inbox<T> requests;
+template <class R>
+struct reply_vectors_of final : reply_vectors {
+  static inline const char type = 0;  // Only its address matters.
+  static std::unique_ptr<reply_vectors> make() { return std::make_unique<reply_vectors_of>(); }
+
   std::vector<std::vector<R>> replies;
-  std::vector<std::span<const std::byte>> pieces;
-  reply_path way_back;
-  std::size_t reply_capacity = 0;
-
-  template <class Handler>
-  void answer(Handler& handler) {
-    if (replies.size() < requests.size()) replies.resize(requests.size());
-    pieces.clear();
-    for (const auto [from, request] : requests) {
-      std::vector<R>& reply = replies[pieces.size()];
-      reply.clear();
-      reply_capacity -= reply.capacity();
-      handler(from, request, reply);
-      reply_capacity += reply.capacity();
-      pieces.push_back(bytes_of(reply));
-    }
-  }
-
-  bool worth_keeping() const {
-    constexpr std::size_t limit = std::size_t{32} << 20;
-    constexpr std::size_t per_request = 64;
-    return requests.values().size_bytes() + reply_capacity * sizeof(R) + replies.size() * per_request <=
-           limit;
-  }
 };
+
+/// A handler, without its types.
+struct replier {
+  std::size_t element_size;
+  std::size_t alignment;
+  const void* type;
+  std::unique_ptr<reply_vectors> (*make)();
+  void* handler;
+  /// Sets `replies[i]` to the answer to request i.
+  void (*answer)(void* handler, const raw_inbox& requests, reply_vectors& memory,
+                 std::span<const std::byte>* replies);
+};
+
+template <class T, class R, class Handler>
+void answer_requests(void* handler, const raw_inbox& requests, reply_vectors& memory,
+                     std::span<const std::byte>* replies) {
+  std::vector<std::vector<R>>& vectors = static_cast<reply_vectors_of<R>&>(memory).replies;
+  if (vectors.size() < requests.size()) {
+    memory.bytes += (requests.size() - vectors.size()) * sizeof vectors[0];
+    vectors.resize(requests.size());
+  }
+  const auto* const values = reinterpret_cast<const T*>(requests.values().data());
+  const std::span<const std::size_t> offsets = requests.offsets();
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    std::vector<R>& reply = vectors[i];
+    reply.clear();
+    memory.bytes -= reply.capacity() * sizeof(R);
+    const int from = requests.senders()[i];
+    const std::span<const T> request{values + offsets[i], values + offsets[i + 1]};
+    (*static_cast<Handler*>(handler))(from, request, reply);
+    memory.bytes += reply.capacity() * sizeof(R);
+    replies[i] = bytes_of(reply);
+  }
+}
+
+HERALD_API void request_reply(notifier& n, call requests, const replier& handler, raw_inbox& out);
 
 }  // namespace detail
 
@@ -72,22 +74,12 @@ template <class R, detail::contiguous_values Values, class T = detail::value_of<
           std::invocable<int, std::span<const T>, std::vector<R>&> Handler>
 void request_reply(notifier& n, std::span<const int> receivers, const Values& values,
                    std::span<const std::size_t> offsets, Handler&& handler, inbox<R>& out) {
-  // Taken while in use, since a handler may make requests of its own on another communicator.
-  thread_local std::unique_ptr<detail::reply_buffers<T, R>> spare;
-  auto buffers = spare ? std::move(spare) : std::make_unique<detail::reply_buffers<T, R>>();
-
-  n.notify_payloadv(receivers, values, offsets, buffers->requests);
-  std::exception_ptr failure;
-  try {
-    buffers->answer(handler);
-  } catch (...) {
-    failure = std::current_exception();
-  }
-
-  detail::call replies = detail::payloadv_call(buffers->requests.senders(), std::span<const R>{}, {});
-  replies.pieces = buffers->pieces;
-  buffers->way_back.deliver(n, receivers, replies, failure, out.raw());
-  if (buffers->worth_keeping()) spare = std::move(buffers);
+  using vectors = detail::reply_vectors_of<R>;
+  auto borrowed = std::ref(handler);
+  detail::request_reply(n, detail::payloadv_call(receivers, values, offsets),
+                        {sizeof(R), alignof(R), &vectors::type, vectors::make, &borrowed,
+                         detail::answer_requests<T, R, decltype(borrowed)>},
+                        out.raw());
 }
 
 template <class R, detail::contiguous_values Values, class T = detail::value_of<Values>,

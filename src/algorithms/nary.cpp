@@ -1,116 +1,101 @@
-// nary: the ranks are the leaves of a tree. At each level, from the root down, a rank hands each record to
-// its counterpart in the child that holds the record's receiver.
+// nary: the ranks are the leaves of a tree, and a rank's number has one digit for each level. From the bottom
+// up, a rank sends each envelope to the sibling that has its destination's digit for that level. All
+// envelopes of a subtree for one receiver thus meet on one rank, and travel on together.
 //
-// Cost: one round a level, of (width - 1) messages; memory for the records that pass through.
-// It terminates because the tree fixes every rank's partners, and each sends to all of them, if only an
-// empty frame. Every rank therefore hears from every other, which completes the verdict.
+// Cost: one round a level, of (width - 1) messages; memory for the envelopes that pass through.
+// It terminates because the tree fixes every rank's partners, and each sends to all of them, if only an empty
+// message. Every rank therefore hears from every other, which completes the agreement.
 
-#include "algorithms/forwarder.hpp"
-#include "algorithms/stages.hpp"
-#include "algorithms/table.hpp"
+#include "algorithms/classic.hpp"
+
+#include <algorithm>
 
 namespace herald::detail {
 namespace {
 
-// The subtree that a rank is in at one level. Its children differ in size by one at most, so that an
-// awkward rank count burdens nobody.
-struct subtree {
-  std::int64_t first;
-  std::int64_t size;
-  std::int64_t children;
-
-  int start_of(int child) const { return static_cast<int>(first + child * size / children); }
-  int size_of(int child) const { return start_of(child + 1) - start_of(child); }
-  int child_of(int rank) const { return static_cast<int>(((rank - first + 1) * children - 1) / size); }
-};
-
 struct level {
-  subtree tree;
-  std::vector<int> counterparts;  // One for each child; this rank for its own.
-  std::vector<int> sources;
+  std::int64_t stride;  // The ranks in each child of a subtree.
+  std::int64_t width;   // Its children.
+  std::vector<int> receivers;
+  std::vector<int> senders;
+
+  // If the last subtree lacks the sibling, the rank in its place in the subtree before stands in. Negative if
+  // there is none before; then no destination has those digits.
+  int next_hop(int rank, std::int64_t destination, int ranks) const {
+    const std::int64_t sibling = rank + (destination / stride % width - rank / stride % width) * stride;
+    return static_cast<int>(sibling < ranks ? sibling : sibling - stride * width);
+  }
 };
 
-level plan_level(const subtree& tree, int rank) {
-  level plan{tree, {}, {}};
-  const int own = tree.child_of(rank);
-  const int place = rank - tree.start_of(own);
-  for (int child = 0; child < tree.children; ++child) {
-    plan.counterparts.push_back(tree.start_of(child) + place % tree.size_of(child));
+level plan_level(const group& ranks, std::int64_t stride, std::int64_t width) {
+  level plan{stride, std::min(width, (ranks.size + stride - 1) / stride), {}, {}};
+  const std::int64_t span = stride * plan.width;
+  for (std::int64_t digit = 0; digit < plan.width; ++digit) {
+    const int hop = plan.next_hop(ranks.rank, digit * stride, ranks.size);
+    if (hop >= 0 && hop != ranks.rank) plan.receivers.push_back(hop);
   }
-  for (int back = 1; back < tree.children; ++back) {
-    const int child = static_cast<int>((own - back + tree.children) % tree.children);
-    for (int other = place; other < tree.size_of(child); other += tree.size_of(own)) {
-      plan.sources.push_back(tree.start_of(child) + other);
-    }
+  std::ranges::sort(plan.receivers);
+
+  // The siblings, and perhaps their counterparts in the next subtree.
+  const std::int64_t first = ranks.rank - ranks.rank % span + ranks.rank % stride;
+  for (std::int64_t other = first; other < std::min<std::int64_t>(first + 2 * span, ranks.size);
+       other += stride) {
+    const int sender = static_cast<int>(other);
+    if (sender != ranks.rank && plan.next_hop(sender, ranks.rank, ranks.size) == ranks.rank)
+      plan.senders.push_back(sender);
   }
   return plan;
 }
 
+// The bottom fills first, then the top, then the interior.
 std::vector<level> plan_levels(const group& ranks, const algo::nary& widths) {
-  // How many ranks a child can hold at each level: bottom fills first, then top, then interior.
-  std::vector<std::int64_t> capacities{1, widths.bottom};
-  while (capacities.back() * widths.top < ranks.size)
-    capacities.push_back(capacities.back() * widths.interior);
-
   std::vector<level> levels;
-  subtree tree{0, ranks.size, 0};
-  for (; !capacities.empty(); capacities.pop_back()) {
-    tree.children = (tree.size + capacities.back() - 1) / capacities.back();
-    if (tree.children > 1) levels.push_back(plan_level(tree, ranks.rank));
-    const int own = tree.child_of(ranks.rank);
-    tree = {tree.start_of(own), tree.size_of(own), 0};
+  for (std::int64_t stride = 1; stride < ranks.size; stride *= levels.back().width) {
+    const bool is_top = stride * widths.top >= ranks.size;
+    levels.push_back(plan_level(ranks, stride,
+                                stride == 1 ? widths.bottom
+                                : is_top    ? widths.top
+                                            : widths.interior));
   }
   return levels;
 }
 
-class nary final : public forwarder {
+class nary final : public classic_algorithm {
  public:
-  // Carried content is copied at every level, so a deep tree carries less.
-  nary(const group& members, std::vector<level> levels, std::string name, std::size_t inline_bytes)
-      : forwarder{members, inline_bytes}, levels_{std::move(levels)}, name_{std::move(name)} {}
+  nary(const group& members, std::string name, const algo::nary& widths)
+      : classic_algorithm{members, std::move(name), inline_bytes(members, widths)},
+        levels_{plan_levels(ranks, widths)} {}
 
-  task forward(post& call) override {
+ private:
+  task run(exchange& x) override {
     for (const level& step : levels_) {
-      for (const int peer : step.counterparts) {
-        if (peer != ranks.rank) call.mail.frame(peer);
-      }
-      sort_out(call.mail, ranks.rank,
-               [&](const record& label) { return step.counterparts[step.tree.child_of(label.via)]; });
-      co_await call.mail.trade(ranks, step.sources, call.agreed);
+      x.isend_via([&](int destination) { return step.next_hop(ranks.rank, destination, ranks.size); },
+                  step.receivers);
+      co_await x.recv(step.senders);
+      co_await x.wait_sends();
     }
   }
 
-  std::string description() const override { return name_; }
+  // Eager data is copied at every level, so a tree of more than two carries less.
+  static std::size_t inline_bytes(const group& members, const algo::nary& widths) {
+    return members.size <= std::int64_t{widths.top} * widths.bottom ? usual_inline_bytes : 256;
+  }
 
- private:
   std::vector<level> levels_;
-  std::string name_;
 };
-
-std::unique_ptr<forwarder> make_tree(const group& ranks, const algo::nary& widths, std::string name) {
-  const bool shallow = ranks.size <= std::int64_t{widths.top} * widths.bottom;
-  return std::make_unique<nary>(ranks, plan_levels(ranks, widths), std::move(name),
-                                shallow ? forwarder::eager_bytes : 256);
-}
 
 }  // namespace
 
-std::unique_ptr<forwarder> nary_stage(const group& ranks, const algo::nary& widths) {
-  return make_tree(ranks, widths, to_string(widths));
+std::unique_ptr<classic_algorithm> make_nary(const group& ranks, const algorithm& choice) {
+  const std::vector<int>& given = choice.parameters;
+  const int even = even_radix(ranks.size, 4);
+  const algo::nary widths =
+      given.empty() ? algo::nary{even, even, even} : algo::nary{given[0], given[1], given[2]};
+  return std::make_unique<nary>(ranks, to_string(widths), widths);
 }
 
-std::unique_ptr<forwarder> nary_stage(const group& ranks) {
-  const int width = even_radix(ranks.size, 4);
-  return nary_stage(ranks, {width, width, width});
-}
-
-std::unique_ptr<router> make_nary(const recipe& order) {
-  const std::vector<int>& given = order.choice.parameters;
-  return given.empty() ? nary_stage(order.ranks) : nary_stage(order.ranks, {given[0], given[1], given[2]});
-}
-
-std::unique_ptr<router> make_binary(const recipe& order) {
-  return make_tree(order.ranks, {2, 2, 2}, "binary");
+std::unique_ptr<classic_algorithm> make_binary(const group& ranks, const algorithm& choice) {
+  return std::make_unique<nary>(ranks, choice.name, algo::nary{2, 2, 2});
 }
 
 }  // namespace herald::detail

@@ -1,110 +1,68 @@
-// pex, personalised exchange: one all-to-all of small slots. A slot is empty, holds a message of a few bytes,
-// or says that a frame has been sent.
+// pex, personalised exchange (Hoefler, Siebert and Lumsdaine, 2010): an all-to-all tells each rank who sends
+// to it. A message of a few bytes travels in the all-to-all itself.
 //
-// Cost: one round of P - 1 messages on a few ranks, else log P rounds of Bruck's algorithm, beside one
-// message for each frame; memory for P slots.
-// It terminates because every round has fixed partners and sizes, and exactly the frames announced were
-// sent. A slot's size depends on no argument, so ranks that disagree still match.
+// Cost: one message for each receiver, beside an all-to-all; memory for P slots.
+// It terminates because exactly the messages that the all-to-all announces were sent.
 
-#include "algorithms/forwarder.hpp"
-#include "algorithms/stages.hpp"
-#include "algorithms/table.hpp"
-#include "mpi/shift_round.hpp"
-
-#include <array>
+#include "algorithms/classic.hpp"
+#include "mpi/collectives/alltoall.hpp"
 
 namespace herald::detail {
 namespace {
 
-struct slot {
-  static constexpr std::uint8_t empty = 0xff;
-  static constexpr std::uint8_t framed = 0xfe;
-
-  std::uint8_t size = empty;
-  std::array<std::byte, 8> content{};
-};
-
-class pex final : public router {
+template <class Alltoall>
+class pex final : public classic_algorithm {
  public:
-  explicit pex(const group& members) : router{members}, radix_{even_radix(ranks.size, 8)} {}
-
-  // Slot d is for the rank d places on, and ends up holding the slot of the rank d places back.
-  task route(post& call) override {
-    fill_slots(call);
-    call.mail.send(ranks, purpose::frame, call.agreed);
-
-    // Each round moves every slot by one digit of its distance.
-    for (std::int64_t stride = 1; stride < ranks.size; stride *= radix_) {
-      for (auto distance = stride; distance < std::min<std::int64_t>(stride * radix_, ranks.size);
-           distance += stride) {
-        std::size_t total = 0;
-        for_runs(stride, distance, [&](const slot*, std::size_t size) { total += size; });
-        std::byte* part = round_.add(static_cast<int>(distance), total);
-        for_runs(stride, distance, [&](const slot* run, std::size_t size) {
-          std::memcpy(std::exchange(part, part + size), run, size);
-        });
-      }
-      co_await round_.run(ranks, call.agreed);
-      round_.finish(call.agreed, [&](int distance, const std::byte* part) {
-        for_runs(stride, distance, [&](slot* run, std::size_t size) {
-          std::memcpy(run, std::exchange(part, part + size), size);
-        });
-      });
-    }
-
-    read_slots(call);
-    co_await call.mail.collect(ranks, framed_, purpose::frame, call.agreed);
-    list_records(call.mail.held, call.incoming);
-  }
-
-  std::string description() const override { return "pex"; }
+  using classic_algorithm::classic_algorithm;
 
  private:
-  void fill_slots(post& call) {
-    call.carry(forwarder::eager_bytes);
-    call.mail.held.clear();
-    slots_.assign(ranks.size, slot{});
-    for (const auto& [label, content] : call.outgoing) {
-      slot& place = slots_[ranks.distance_to(label.to)];
-      if (label.carried && label.messages == 1 && label.size <= place.content.size()) {
-        place.size = static_cast<std::uint8_t>(label.size);
-        copy_bytes(place.content.data(), content, label.size);
-      } else {
-        place.size = slot::framed;
-        append_record(call.mail.frame(label.to), label, content);
-      }
-    }
+  // A slot's mark is one of these, or `holds_data` plus the length of the data in it.
+  enum mark : std::uint8_t { nothing, message_follows, holds_data };
+
+  task run(exchange& x) override {
+    write_slots(x);
+    x.isend_all();
+    co_await alltoall_.run(slots_, x.agreed);
+    read_slots(x);
+    co_await x.recv(senders_);
+    co_await x.wait_sends();
   }
 
-  void read_slots(post& call) {
-    framed_.clear();
+  void write_slots(exchange& x) {
+    slots_.assign(ranks.size, {nothing});
+    for (const envelope& item : x.envelopes) {
+      alltoall_slot& slot = slots_[item.to];
+      const bool fits = item.eager && item.is_single() && item.size <= slot.data.size();
+      slot.mark = static_cast<std::uint8_t>(fits ? holds_data + item.size : std::size_t{message_follows});
+      if (fits) copy_bytes(slot.data.data(), item.data, item.size);
+    }
+    std::erase_if(x.envelopes, [&](const envelope& item) { return slots_[item.to].mark >= holds_data; });
+  }
+
+  void read_slots(exchange& x) {
+    senders_.clear();
     for (int sender = 0; sender < ranks.size; ++sender) {
-      const auto& [size, content] = slots_[ranks.distance_from(sender)];
-      if (size == slot::framed) {
-        framed_.push_back(sender);
-      } else if (size != slot::empty) {
-        call.incoming.push_back(
-            {{.size = size, .bytes = size, .messages = 1, .carried = true, .from = sender}, content.data()});
-      }
+      const alltoall_slot& slot = slots_[sender];
+      if (slot.mark == message_follows) senders_.push_back(sender);
+      if (slot.mark >= holds_data)
+        x.envelopes.push_back(
+            {.data = slot.data.data(), .size = std::size_t{slot.mark} - holds_data, .from = sender});
     }
   }
 
-  // Visits the runs of slots whose distance has the same digit as `first` in this round.
-  template <class Visit>
-  void for_runs(std::int64_t stride, std::int64_t first, Visit visit) {
-    for (; first < ranks.size; first += stride * radix_) {
-      visit(&slots_[first], std::min(stride, ranks.size - first) * sizeof(slot));
-    }
-  }
-
-  int radix_;
-  std::vector<slot> slots_;
-  std::vector<int> framed_;
-  shift_round round_;
+  Alltoall alltoall_{ranks};
+  std::vector<alltoall_slot> slots_;
+  std::vector<int> senders_;
 };
 
 }  // namespace
 
-std::unique_ptr<router> make_pex(const recipe& order) { return std::make_unique<pex>(order.ranks); }
+std::unique_ptr<classic_algorithm> make_pex(const group& ranks, const algorithm& choice) {
+  return std::make_unique<pex<bruck_alltoall>>(ranks, choice.name);
+}
+
+std::unique_ptr<classic_algorithm> make_pex_on_mpi(const group& ranks, const algorithm& choice) {
+  return std::make_unique<pex<mpi_alltoall>>(ranks, choice.name);
+}
 
 }  // namespace herald::detail

@@ -1,18 +1,17 @@
 // superset: the user's callback names every rank that might send here, and every further rank that expects
-// a frame from here. Those get an empty one.
+// a message from here. Those get an empty one.
 //
-// Cost: one message for each rank named, beside a checksum of 2 log P steps; memory for the lists.
-// It terminates if the claims agree. Each rank adds a hash for each frame that it sends and subtracts one
-// for each that it expects, so the sum is zero if they do; if not, a census says what to receive instead.
-// A trusted callback skips the checksum, and the verdict then reaches neighbours only.
+// Cost: one message for each rank named, and an allreduce of a checksum; memory for the lists.
+// It terminates if the claims agree. Each rank adds a hash for each message that it sends and subtracts one
+// for each that it expects, so the sum is zero if they do; if not, a reduce-scatter says what to receive
+// instead. A trusted callback skips the checksum, and the agreement then reaches neighbours only.
 
 #include <herald/detail/hash.hpp>
 
-#include "algorithms/census.hpp"
-#include "algorithms/forwarder.hpp"
-#include "algorithms/table.hpp"
+#include "algorithms/classic.hpp"
 #include "base/fail.hpp"
-#include "mpi/allreduce.hpp"
+#include "mpi/collectives/allreduce.hpp"
+#include "mpi/collectives/reduce_scatter.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -20,132 +19,150 @@
 namespace herald::detail {
 namespace {
 
-struct ballot {
-  verdict agreed;
-  std::uint64_t edges = 0;
+/// What the callback says: ascending and distinct, and without this rank.
+struct claims {
+  std::vector<int> extra_receivers;
+  std::vector<int> senders;
 
-  void merge(const ballot& other) {
-    agreed.merge(other.agreed);
-    edges += other.edges;
+  /// False if the callback threw.
+  bool ask(exchange& x, const group& ranks) {
+    extra_receivers.clear();
+    senders.clear();
+    bool answered = true;
+    if (*x.callback) {
+      answered = call_back(x, ranks.rank);
+    } else {
+      extra_receivers.resize(ranks.size);
+      std::iota(extra_receivers.begin(), extra_receivers.end(), 0);
+      senders = extra_receivers;
+    }
+    tidy(x, ranks, extra_receivers);
+    tidy(x, ranks, senders);
+    return answered;
   }
-};
-
-std::uint64_t edge_hash(int from, int to) { return mix(mix(mix(1, from), to), 1); }
-
-class superset final : public forwarder {
- public:
-  superset(const group& members, bool trusted) : forwarder{members}, trusted_{trusted} {}
-
-  task forward(post& call) override {
-    ask_callback(call);
-    sort_out(call.mail, ranks.rank);
-    for (const int peer : extra_) call.mail.frame(peer);
-    return trusted_ ? trade_trusting(call) : trade_checking(call);
-  }
-
-  std::string description() const override { return trusted_ ? "superset (trusted)" : "superset"; }
 
  private:
-  task trade_checking(post& call) {
-    mailer& mail = call.mail;
-    mail.send(ranks, ranks.link.unannounced(), call.agreed);
-
-    ballot sum{call.agreed};
-    for (const auto& frame : mail.frames()) sum.edges += edge_hash(ranks.rank, frame.peer);
-    for (const int sender : senders_) sum.edges -= edge_hash(sender, ranks.rank);
-    co_await checksum_.run(ranks, sum);
-    call.agreed = sum.agreed;
-
-    if (sum.edges == 0) {
-      co_await mail.collect(ranks, senders_, ranks.link.unannounced(), call.agreed);
-    } else {
-      co_await find_false_claim(call);
-    }
-  }
-
-  // Each neighbour's verdict is read apart, since no later step could say who was at fault.
-  task trade_trusting(post& call) {
-    const verdict own = call.agreed;
-    call.mail.send(ranks, purpose::frame, own);
-    for (const int& sender : senders_) {
-      verdict heard{.signature = own.signature};
-      co_await call.mail.receive(ranks, sender, heard);
-      call.agreed.merge(heard);
-      if (!heard.has(verdict::fault)) continue;
-      call.blame("neighbouring rank " + std::to_string(sender) + " has bad input, or makes a different call");
-    }
-    co_await call.mail.flush(ranks.link);
-  }
-
-  task find_false_claim(post& call) {
-    std::size_t coming = 0;
-    co_await census_.count(ranks, call.mail, call.agreed, coming);
-    for (; coming > 0; --coming) {
-      co_await call.mail.receive_any(ranks, call.agreed);
-      const int sender = call.mail.last_source();
-      if (std::erase(senders_, sender) > 0) continue;
-      call.suspect("the superset callback omits rank " + std::to_string(sender) + ", which sends to it");
-    }
-    if (!senders_.empty()) {
-      call.suspect("the superset callback expects rank " + std::to_string(senders_[0]) +
-                   ", which does not name it as a receiver");
-    }
-    call.agreed.set(verdict::fault);
-    co_await call.mail.flush(ranks.link);
-  }
-
-  void ask_callback(post& call) {
+  bool call_back(exchange& x, int rank) {
     receivers_.clear();
-    extra_.clear();
-    senders_.clear();
-    if (*call.callback) {
-      for (const parcel& item : call.outgoing) receivers_.push_back(item.label.to);
-      if (call.own) receivers_.insert(std::ranges::lower_bound(receivers_, ranks.rank), ranks.rank);
-      try {
-        (*call.callback)(receivers_, extra_, senders_);
-      } catch (const std::exception& cause) {
-        callback_failed(call, cause.what());
-      } catch (...) {
-        callback_failed(call, "not a std::exception");
-      }
-    } else {
-      extra_.resize(ranks.size);
-      std::iota(extra_.begin(), extra_.end(), 0);
-      senders_ = extra_;
+    for (const envelope& item : x.outgoing) receivers_.push_back(item.to);
+    if (x.own) receivers_.insert(std::ranges::lower_bound(receivers_, rank), rank);
+    try {
+      (*x.callback)(receivers_, extra_receivers, senders);
+      return true;
+    } catch (const std::exception& cause) {
+      x.blame(std::string{"the superset callback threw: "} + cause.what());
+    } catch (...) {
+      x.blame("the superset callback threw: not a std::exception");
     }
-    tidy(call, extra_);
-    tidy(call, senders_);
+    return false;
   }
 
-  void callback_failed(post& call, const char* what) const {
-    const std::string cause = std::string{"the superset callback threw: "} + what;
-    if (trusted_) fail(cause);  // The neighbours are unknown, so they cannot be told.
-    call.blame(cause);
-  }
-
-  void tidy(post& call, std::vector<int>& list) const {
+  static void tidy(exchange& x, const group& ranks, std::vector<int>& list) {
     std::erase_if(list, [&](int peer) {
       const bool outside = peer < 0 || peer >= ranks.size;
       if (outside)
-        call.blame("the superset callback names rank " + std::to_string(peer) + ", which is out of range");
+        x.blame("the superset callback names rank " + std::to_string(peer) + ", which is out of range");
       return outside || peer == ranks.rank;
     });
     std::ranges::sort(list);
     list.erase(std::unique(list.begin(), list.end()), list.end());
   }
 
-  bool trusted_;
   std::vector<int> receivers_;
-  std::vector<int> extra_;
-  std::vector<int> senders_;
-  allreduce<ballot> checksum_;
-  census census_{ranks.size};
+};
+
+class checked_superset final : public classic_algorithm {
+ public:
+  using classic_algorithm::classic_algorithm;
+
+ private:
+  struct checksum {
+    agreement agreed;
+    std::uint64_t sum = 0;
+
+    void merge(const checksum& other) {
+      agreed.merge(other.agreed);
+      sum += other.sum;
+    }
+  };
+
+  static std::uint64_t edge_hash(int from, int to) { return mix(mix(mix(1, from), to), 1); }
+
+  task run(exchange& x) override {
+    claimed_.ask(x, ranks);
+    x.isend_all(claimed_.extra_receivers, x.wildcard_tag());
+
+    checksum edges{x.agreed};
+    for (const int receiver : x.receivers()) edges.sum += edge_hash(ranks.rank, receiver);
+    for (const int sender : claimed_.senders) edges.sum -= edge_hash(sender, ranks.rank);
+    co_await allreduce_.run(edges);
+    x.agreed = edges.agreed;
+
+    task receiving = edges.sum == 0 ? x.recv(claimed_.senders, x.wildcard_tag()) : find_false_claim(x);
+    co_await receiving;
+    co_await x.wait_sends();
+  }
+
+  task find_false_claim(exchange& x) {
+    std::size_t expected = 0;
+    co_await reduce_scatter_.run(x.receivers(), expected, x.agreed);
+    co_await x.recv_any(expected);
+    for (const messenger::arrival& each : x.messages.arrivals()) {
+      if (std::erase(claimed_.senders, each.source) == 0)
+        x.suspect("the superset callback omits rank " + std::to_string(each.source) + ", which sends to it");
+    }
+    if (!claimed_.senders.empty()) {
+      x.suspect("the superset callback expects rank " + std::to_string(claimed_.senders[0]) +
+                ", which does not name it as a receiver");
+    }
+    x.agreed.set(agreement::fault);
+  }
+
+  claims claimed_;
+  allreduce<checksum> allreduce_{ranks};
+  splitting_reduce_scatter reduce_scatter_{ranks};
+};
+
+class trusted_superset final : public classic_algorithm {
+ public:
+  using classic_algorithm::classic_algorithm;
+
+ private:
+  task run(exchange& x) override {
+    if (!claimed_.ask(x, ranks)) fail(x.cause);  // The neighbours are unknown, so they cannot be told.
+    // Nobody reads the magnitudes of a call that is not global, so they number it.
+    ++calls_;
+    x.agreed.receivers = static_cast<std::uint8_t>(calls_ >> 8);
+    x.agreed.size = static_cast<std::uint8_t>(calls_);
+    const agreement own = x.agreed;
+
+    x.isend_all(claimed_.extra_receivers);
+    co_await x.recv(claimed_.senders);
+    for (const messenger::arrival& each : x.messages.arrivals()) judge(x, own, each);
+    co_await x.wait_sends();
+  }
+
+  // Each neighbour's agreement is read apart, since no later step could say who was at fault.
+  static void judge(exchange& x, const agreement& own, const messenger::arrival& neighbour) {
+    const agreement& theirs = neighbour.theirs;
+    if (theirs.receivers != own.receivers || theirs.size != own.size) {
+      fail("a trusted superset callback is wrong: the message from rank " + std::to_string(neighbour.source) +
+           " belongs to another call, so one of the two ranks omitted the other");
+    }
+    if (theirs.has(agreement::fault) || theirs.signature != own.signature)
+      x.blame("neighbouring rank " + std::to_string(neighbour.source) +
+              " has bad input, or makes a different call");
+  }
+
+  claims claimed_;
+  std::uint16_t calls_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<router> make_superset(const recipe& order) {
-  return std::make_unique<superset>(order.ranks, order.choice.trusted);
+std::unique_ptr<classic_algorithm> make_superset(const group& ranks, const algorithm& choice) {
+  if (choice.trusted) return std::make_unique<trusted_superset>(ranks, "superset (trusted)");
+  return std::make_unique<checked_superset>(ranks, "superset");
 }
 
 }  // namespace herald::detail

@@ -1,7 +1,5 @@
 #include "algorithms/table.hpp"
 
-#include <herald/detail/hash.hpp>
-
 #include <herald/error.hpp>
 
 #include <algorithm>
@@ -12,39 +10,38 @@ namespace herald {
 namespace detail {
 namespace {
 
-struct row {
-  std::string_view name;
-  std::unique_ptr<router> (*make)(const recipe&);
-  std::string_view parameters = {};  // All or none are given.
-  int least = 0;                     // Of each parameter.
-};
-
 constexpr std::array table{
-    row{"allgather", make_allgather},
-    row{"binary", make_binary},
-    row{"nary", make_nary, "TOP,INTERIOR,BOTTOM", 2},
-    row{"hub", make_hub},
-    row{"pex", make_pex},
-    row{"pcx", make_pcx},
-    row{"rsx", make_rsx},
-    row{"nbx", make_nbx},
-    row{"ranges", make_ranges, "N", 1},
-    row{"superset", make_superset},
-    row{"node", make_node},
-    row{"auto", make_auto},
+    table_row{"allgather", make_allgather},
+    table_row{"binary", make_binary},
+    table_row{"nary", make_nary, "TOP,INTERIOR,BOTTOM", 2},
+    table_row{"hub", make_hub},
+    table_row{"pex", make_pex},
+    table_row{"pcx", make_pcx},
+    table_row{"rsx", make_rsx},
+    table_row{"nbx", make_nbx},
+    table_row{"ranges", make_ranges, "N", 1},
+    table_row{"superset", make_superset},
+    table_row{"allgather:mpi", make_allgather_on_mpi},
+    table_row{"pex:mpi", make_pex_on_mpi},
+    table_row{"pcx:mpi", make_pcx_on_mpi},
+    table_row{"nbx:mpi", make_nbx_on_mpi},
+    table_row{.name = "node", .family = family::node},
+    table_row{.name = "auto", .family = family::automatic},
 };
 
-const row& row_of(const std::string& name) {
-  const auto* found = std::ranges::find(table, name, &row::name);
+const table_row& row_of(const std::string& name) {
+  const auto* found = std::ranges::find(table, name, &table_row::name);
   if (found != table.end()) return *found;
   std::string known;
-  for (const row& entry : table) known.append(known.empty() ? "" : ", ").append(entry.name);
+  for (const table_row& entry : table) known.append(known.empty() ? "" : ", ").append(entry.name);
   throw error{"unknown algorithm \"" + name + "\"; choose from " + known};
 }
 
-[[noreturn]] void reject(std::string_view text, const row& entry) {
+[[noreturn]] void reject(std::string_view text, const table_row& entry) {
   const std::string name{entry.name};
-  const std::string form = entry.parameters.empty()
+  const bool has_twin = std::ranges::count(table, name + ":mpi", &table_row::name) > 0;
+  const std::string form = has_twin ? "write " + name + " or " + name + ":mpi; it takes no parameters"
+                           : entry.parameters.empty()
                                ? name + " takes no parameters"
                                : "write " + name + " or " + name + ":" + std::string{entry.parameters} +
                                      ", with whole numbers of at least " + std::to_string(entry.least);
@@ -53,8 +50,8 @@ const row& row_of(const std::string& name) {
 
 }  // namespace
 
-void validate(const algorithm& choice) {
-  const row& entry = row_of(choice.name);
+const table_row& row_for(const algorithm& choice) {
+  const table_row& entry = row_of(choice.name);
   const std::size_t count = entry.parameters.empty() ? 0 : std::ranges::count(entry.parameters, ',') + 1;
   if (!choice.parameters.empty() &&
       (choice.parameters.size() != count || std::ranges::min(choice.parameters) < entry.least)) {
@@ -63,25 +60,16 @@ void validate(const algorithm& choice) {
   if ((choice.callback || choice.trusted) && entry.make != make_superset) {
     throw error{"bad algorithm \"" + choice.name + "\": only superset takes a callback or can be trusted"};
   }
-}
-
-router& router_set::get(const algorithm& choice) {
-  const std::string key = to_string(choice) + (choice.trusted ? " (trusted)" : "");
-  std::unique_ptr<router>& made = routers_[key];
-  if (!made) made = row_of(choice.name).make({choice, group{link, hash_text(key)}, *this});
-  return *made;
-}
-
-void router_set::release() {
-  for (auto& [key, made] : routers_) made->release();
+  return entry;
 }
 
 }  // namespace detail
 
 algorithm parse_algorithm(std::string_view text) {
-  std::size_t separator = text.find(':');
+  const bool is_a_name = std::ranges::count(detail::table, text, &detail::table_row::name) > 0;
+  std::size_t separator = is_a_name ? std::string_view::npos : text.find(':');
   algorithm choice{std::string{text.substr(0, separator)}};
-  const detail::row& entry = detail::row_of(choice.name);
+  const detail::table_row& entry = detail::row_of(choice.name);
   while (separator != std::string_view::npos) {
     const std::size_t first = separator + 1;
     separator = text.find(',', first);
@@ -89,7 +77,7 @@ algorithm parse_algorithm(std::string_view text) {
     const auto [stop, status] = std::from_chars(text.data() + first, end, choice.parameters.emplace_back());
     if (status != std::errc{} || stop != end) detail::reject(text, entry);
   }
-  detail::validate(choice);
+  detail::row_for(choice);
   return choice;
 }
 
@@ -104,7 +92,7 @@ std::string to_string(const algorithm& choice) {
 std::vector<std::string> algorithm_names() {
   std::vector<std::string> names;
   names.reserve(detail::table.size());
-  for (const detail::row& entry : detail::table) names.emplace_back(entry.name);
+  for (const detail::table_row& entry : detail::table) names.emplace_back(entry.name);
   return names;
 }
 

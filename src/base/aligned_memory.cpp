@@ -1,13 +1,11 @@
-#include <herald/detail/aligned_memory.hpp>
+#include "base/aligned_memory.hpp"
 
 #include "base/bytes.hpp"
 
 #include <sys/mman.h>
-#include <boost/container/static_vector.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <mutex>
 #include <new>
 
 namespace herald::detail {
@@ -17,94 +15,43 @@ namespace {
 constexpr std::size_t plain_alignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
-struct heap_block {
-  std::span<std::byte> bytes;
-  std::size_t alignment;
-};
-
-// They fault in sooner, and the kernel pins them more cheaply when it copies between ranks. It may decline.
-void ask_for_huge_pages(std::span<std::byte> memory) {
-  memory = memory.subspan(-reinterpret_cast<std::uintptr_t>(memory.data()) % huge_page);
-  memory = memory.first(memory.size() - memory.size() % huge_page);
-  madvise(memory.data(), memory.size(), MADV_DONTNEED);  // Small pages from malloc's earlier use would stay.
-  madvise(memory.data(), memory.size(), MADV_HUGEPAGE);
+// Huge pages fault in sooner, and the kernel pins them more cheaply when it copies between ranks. Only a
+// fresh mapping gets them, and MPI notices when that is unmapped, so no network card keeps its old pages.
+bool is_mapped(const memory_block& block) {
+  return block.size >= 2 * huge_page && block.alignment <= page_bytes;
 }
 
-heap_block new_block(std::size_t size, std::size_t alignment) {
-  // Large blocks start on a cache line. That spares MPI and the kernel the slow copy that `copy_bytes`
-  // avoids.
-  alignment = std::max(alignment, size < page_bytes ? plain_alignment : 64);
-  void* first =
-      alignment == plain_alignment ? operator new(size) : operator new(size, std::align_val_t{alignment});
-  const heap_block made{{static_cast<std::byte*>(first), size}, alignment};
-  if (size >= 2 * huge_page) ask_for_huge_pages(made.bytes);
-  return made;
-}
-
-void delete_block(const heap_block& block) {
-  if (block.alignment == plain_alignment) {
-    operator delete(block.bytes.data());
+void free_private(const memory_block& block) {
+  if (is_mapped(block)) {
+    munmap(block.data, block.size);
+  } else if (block.alignment == plain_alignment) {
+    operator delete(block.data);
   } else {
-    operator delete(block.bytes.data(), std::align_val_t{block.alignment});
+    operator delete(block.data, std::align_val_t{block.alignment});
   }
 }
 
-// malloc may hand a large block back to the kernel, whose fresh pages then cost ten times the call that fills
-// them. So the process keeps the last few, for the next calls that return their results.
-class spare_blocks {
- public:
-  static bool suit(std::size_t size) { return size >= std::size_t{256} << 10 && size <= kept_scratch_bytes; }
-
-  // Never destroyed, since a static inbox may be destroyed later.
-  static spare_blocks& all() {
-    static spare_blocks& blocks = *new spare_blocks;
-    return blocks;
+void* allocate_private(const memory_block& block) {
+  if (!is_mapped(block)) {
+    return block.alignment == plain_alignment ? operator new(block.size)
+                                              : operator new(block.size, std::align_val_t{block.alignment});
   }
-
-  heap_block take(std::size_t size, std::size_t alignment) {
-    const std::scoped_lock guard{lock_};
-    const auto found = std::ranges::find_if(blocks_, [&](const heap_block& block) {
-      return size <= block.bytes.size() && block.bytes.size() / 2 <= size && alignment <= block.alignment;
-    });
-    return found != blocks_.end() ? remove(found) : new_block(size, alignment);
-  }
-
-  void keep(const heap_block& block) {
-    const std::scoped_lock guard{lock_};
-    while (blocks_.size() == blocks_.capacity() || total_ + block.bytes.size() > kept_scratch_bytes) {
-      delete_block(remove(blocks_.begin()));
-    }
-    blocks_.push_back(block);
-    total_ += block.bytes.size();
-  }
-
- private:
-  using list = boost::container::static_vector<heap_block, 4>;
-
-  heap_block remove(const list::iterator& place) {
-    const heap_block block = *place;
-    blocks_.erase(place);
-    total_ -= block.bytes.size();
-    return block;
-  }
-
-  std::mutex lock_;
-  list blocks_;  // The oldest first.
-  std::size_t total_ = 0;
-};
+  void* pages = mmap(nullptr, block.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc{};
+  madvise(pages, block.size, MADV_HUGEPAGE);  // The kernel may decline.
+  return pages;
+}
 
 }  // namespace
 
 aligned_memory::aligned_memory(std::size_t size, std::size_t alignment) {
-  const heap_block block =
-      spare_blocks::suit(size) ? spare_blocks::all().take(size, alignment) : new_block(size, alignment);
-  bytes_ = block.bytes;
-  alignment_ = block.alignment;
-}
-
-void aligned_memory::release() noexcept {
-  const heap_block block{bytes_, alignment_};
-  spare_blocks::suit(size()) ? spare_blocks::all().keep(block) : delete_block(block);
+  // Starting on a cache line spares MPI and the kernel the slow copy that `copy_bytes` avoids.
+  memory_block wanted{nullptr, size, std::max(alignment, size < page_bytes ? plain_alignment : cache_line),
+                      free_private};
+  if (size >= least_cached_bytes) block_ = take_from_cache(wanted, 2 * size);
+  if (data() != nullptr) return;
+  wanted.data = static_cast<std::byte*>(allocate_private(wanted));
+  block_ = wanted;
 }
 
 }  // namespace herald::detail

@@ -2,26 +2,12 @@
 
 #include <herald/detail/bytes.hpp>
 
-#include <boost/container/vector.hpp>
-
 #include <cstddef>
 #include <cstring>
 
 namespace herald::detail {
 
-/// Unlike std::vector, it can grow without clearing what is about to be overwritten.
-using byte_buffer = boost::container::vector<std::byte>;
-
-/// Adds `count` uninitialised bytes, and returns the first.
-inline std::byte* extend(byte_buffer& buffer, std::size_t count) {
-  const std::size_t old_size = buffer.size();
-  buffer.resize(old_size + count, boost::container::default_init);
-  return buffer.data() + old_size;
-}
-
-inline void append(byte_buffer& buffer, const void* from, std::size_t count) {
-  copy_bytes(extend(buffer, count), from, count);
-}
+inline constexpr std::size_t cache_line = 64;
 
 template <class T>
 T load(const std::byte* from) {
@@ -30,11 +16,11 @@ T load(const std::byte* from) {
   return value;
 }
 
-/// Scratch memory stays for the next call, unless a rare huge call would pin it for good.
-inline constexpr std::size_t kept_scratch_bytes = std::size_t{64} << 20;
-
-inline void trim(byte_buffer& buffer) {
-  if (buffer.capacity() > kept_scratch_bytes) byte_buffer{}.swap(buffer);
+/// Returns the end of what it wrote.
+template <class T>
+std::byte* store(std::byte* to, const T& value) {
+  std::memcpy(to, &value, sizeof value);
+  return to + sizeof value;
 }
 
 }  // namespace herald::detail

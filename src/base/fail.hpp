@@ -12,7 +12,7 @@ namespace herald::detail {
 /// The same, for the exception that is being handled.
 [[noreturn]] void fail_on_exception() noexcept;
 
-/// Runs part of a protocol. An exception from there, such as bad_alloc, would leave other ranks waiting.
+/// Runs part of a call. An exception from there, such as bad_alloc, would leave other ranks waiting.
 template <class Part>
 auto or_fail(Part part) noexcept {
   try {

@@ -2,10 +2,10 @@
 
 #include "base/fail.hpp"
 
+#include <algorithm>
 #include <array>
 #include <exception>
 #include <new>
-#include <string>
 
 namespace herald::detail {
 namespace {
@@ -57,8 +57,10 @@ void task::promise_type::unhandled_exception() const noexcept { fail_on_exceptio
 void fail_on_exception() noexcept {
   try {
     throw;
+  } catch (const std::bad_alloc&) {
+    fail("out of memory in the middle of a call");
   } catch (const std::exception& cause) {
-    fail(std::string{"exception in the middle of a call: "} + cause.what());
+    fail("exception in the middle of a call", cause.what());
   } catch (...) {
     fail("exception in the middle of a call");
   }

@@ -6,8 +6,8 @@
 
 namespace herald::detail {
 
-/// A piece of a protocol, written as a coroutine so that blocking and non-blocking calls share it.
-/// It starts at once and runs until it has to wait. Errors travel in the verdict, never as exceptions.
+/// A piece of a call, written as a coroutine so that blocking and non-blocking calls share it.
+/// It starts at once and runs until it has to wait. Errors travel in the agreement, never as exceptions.
 class [[nodiscard]] task {
  public:
   struct promise_type {

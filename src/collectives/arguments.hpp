@@ -4,7 +4,9 @@
 
 #include <herald/collectives/untyped.hpp>
 #include <herald/detail/bytes.hpp>
-#include <herald/detail/schedule.hpp>
+#include "pipeline/schedule.hpp"
+
+#include "base/fail.hpp"
 
 #include <string>
 #include <vector>
@@ -48,8 +50,8 @@ class arguments {
 
   /// Begins the operation. After a fault it throws, as the other ranks' first step will.
   schedule begin() const {
-    if (!fault_.empty()) schedule{notifier_, terms_, fault_}.step();
-    return {notifier_, terms_};
+    if (!fault_.empty()) schedule{*detail::state_of(notifier_), terms_, fault_}.step();
+    return {*detail::state_of(notifier_), terms_};
   }
 
   const detail::terms& terms() const { return terms_; }

@@ -5,14 +5,17 @@
 
 #include "collectives/arguments.hpp"
 #include "collectives/transfer.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace herald {
 
 using namespace collectives;
 
-void barrier(notifier& n) { schedule{n, {"barrier"}}.step(); }
+void barrier(notifier& n) {
+  detail::collectively("barrier", [&] { schedule{*detail::state_of(n), {"barrier"}}.step(); });
+}
 
-void detail::broadcast(notifier& n, const buffers& data, int root) {
+void detail::broadcast(notifier& n, const buffers& data, int root) try {
   schedule steps = arguments{n, "broadcast", data.element_size}.root(root).length(data.out.size()).begin();
   steps.prefer_single_copy();
   const plan chosen = plan_broadcast(steps, data.out.size(), root);
@@ -24,9 +27,11 @@ void detail::broadcast(notifier& n, const buffers& data, int root) {
       hand_over(steps, slice_of(part.data(), source, steps.rank()), source, top, part.data());
     spread(steps, chosen, chosen.groups.height(), top, part);
   });
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("broadcast");
 }
 
-void detail::scatter(notifier& n, const buffers& data, int root) {
+void detail::scatter(notifier& n, const buffers& data, int root) try {
   const std::size_t block = data.out.size();
   const bool is_root = n.rank() == root;
   arguments given{n, "scatter", data.element_size};
@@ -39,9 +44,11 @@ void detail::scatter(notifier& n, const buffers& data, int root) {
     steps.send(peer, data.in.subspan(peer * block, block));
   steps.receive(root, data.out);
   steps.step();
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("scatter");
 }
 
-void detail::gather(notifier& n, const buffers& data, int root) {
+void detail::gather(notifier& n, const buffers& data, int root) try {
   const std::size_t block = data.in.size();
   const bool is_root = n.rank() == root;
   arguments given{n, "gather", data.element_size};
@@ -53,9 +60,11 @@ void detail::gather(notifier& n, const buffers& data, int root) {
   const stable_input in{data, !is_root || data.in.data() == data.out.data() + root * block};
   hand_over(steps, {in.data(), sources.held_by(steps.rank())}, sources, holders::alone(root, sources.bytes),
             data.out.data());
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("gather");
 }
 
-void detail::allgather(notifier& n, const buffers& data) {
+void detail::allgather(notifier& n, const buffers& data) try {
   const std::size_t block = data.in.size();
   schedule steps = arguments{n, "allgather", data.element_size}
                        .length(block)
@@ -64,6 +73,8 @@ void detail::allgather(notifier& n, const buffers& data) {
   steps.prefer_single_copy();
   const stable_input in{data, data.in.data() == data.out.data() + steps.rank() * block};
   spread_inputs(steps, in.data(), holders{0, 1, block, data.out.size()}, data.out);
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("allgather");
 }
 
 namespace {
@@ -92,7 +103,7 @@ void swap_blocks(schedule& steps, const buffers& data, group to, group from) {
 
 }  // namespace
 
-void detail::alltoall(notifier& n, const buffers& data) {
+void detail::alltoall(notifier& n, const buffers& data) try {
   arguments given{n, "alltoall", data.element_size};
   if (const std::size_t length = data.in.size() / data.element_size; length % n.size() != 0) {
     given.blame("in has length " + std::to_string(length) + ", which is not a multiple of " +
@@ -100,11 +111,14 @@ void detail::alltoall(notifier& n, const buffers& data) {
   }
   schedule steps = given.equal_lengths(data).begin();
   swap_blocks(steps, data, {0, steps.size()}, {0, steps.size()});
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("alltoall");
 }
 
-void detail::permute(notifier& n, const buffers& data, int destination) {
-  thread_local std::vector<int> senders;
-  n.notify({&destination, 1}, senders);
+void detail::permute(notifier& n, const buffers& data, int destination) try {
+  std::vector<int>& senders = scratch_of(*state_of(n)).senders;
+  constexpr terms discovery{"permute"};
+  run(n, {.receivers = {&destination, 1}, .agreed = &discovery}, {.senders = &senders});
 
   arguments given{n, "permute", data.element_size};
   if (senders.size() != 1) {
@@ -113,6 +127,8 @@ void detail::permute(notifier& n, const buffers& data, int destination) {
   }
   schedule steps = given.equal_lengths(data).begin();
   swap_blocks(steps, data, {destination, 1}, {senders[0], 1});
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("permute");
 }
 
 }  // namespace herald

@@ -51,7 +51,7 @@ class machine {
   }
 
   int ranks_;
-  detail::topology layout_;
+  detail::machine_layout layout_;
 };
 
 plan plan_folding(const machine& here, std::size_t bytes, std::size_t element_size) {

@@ -2,7 +2,7 @@
 
 // Which tree a collective uses, and how it cuts its vector. Only speed depends on these choices.
 
-#include <herald/detail/schedule.hpp>
+#include "pipeline/schedule.hpp"
 
 #include "collectives/tree.hpp"
 

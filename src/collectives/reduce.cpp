@@ -88,7 +88,7 @@ void allreduce_as(detail::operation_name name, notifier& n, const buffers& data,
 
 }  // namespace
 
-void detail::reduce(notifier& n, const buffers& data, const combiner& op, int root) {
+void detail::reduce(notifier& n, const buffers& data, const combiner& op, int root) try {
   const bool is_root = n.rank() == root;
   arguments given{n, "reduce", data.element_size};
   if (is_root) given.require("out", data.out.size(), data.in.size());
@@ -104,14 +104,20 @@ void detail::reduce(notifier& n, const buffers& data, const combiner& op, int ro
     if (summit.single() && summit.first == root) return;
     hand_over(steps, totals.mine(), summit, holders::alone(root, round.size()), partial);
   });
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("reduce");
 }
 
-void detail::allreduce(notifier& n, const buffers& data, const combiner& op) {
+void detail::allreduce(notifier& n, const buffers& data, const combiner& op) try {
   allreduce_as("allreduce", n, data, op);
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("allreduce");
 }
 
-void detail::reduce_array(notifier& n, const buffers& totals, const combiner& op) {
+void detail::reduce_array(notifier& n, const buffers& totals, const combiner& op) try {
   allreduce_as("reduce_array", n, totals, op);
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("reduce_array");
 }
 
 }  // namespace herald

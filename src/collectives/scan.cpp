@@ -182,20 +182,26 @@ void run_scan(const arguments& given, reach kind, const buffers& data, const det
 
 }  // namespace
 
-void detail::scan(notifier& n, const buffers& data, const combiner& op) {
+void detail::scan(notifier& n, const buffers& data, const combiner& op) try {
   run_scan(arguments{n, "scan", data.element_size}.equal_lengths(data), reach::inclusive, data, op);
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("scan");
 }
 
-void detail::exscan(notifier& n, const buffers& data, const combiner& op) {
+void detail::exscan(notifier& n, const buffers& data, const combiner& op) try {
   run_scan(arguments{n, "exscan", data.element_size}.equal_lengths(data), reach::exclusive, data, op);
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("exscan");
 }
 
-bool detail::scan_array(notifier& n, const buffers& array, const buffers& totals, const combiner& op) {
+bool detail::scan_array(notifier& n, const buffers& array, const buffers& totals, const combiner& op) try {
   run_scan(arguments{n, "scan_array", array.element_size}.require("out", array.out.size(), array.in.size()),
            reach::exclusive, totals, op);
   if (!overlap(array.in, array.out)) return false;
   shift_bytes(array.in, array.out.data());
   return true;
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("scan_array");
 }
 
 }  // namespace herald

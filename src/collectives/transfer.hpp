@@ -3,7 +3,7 @@
 // Steps that move a vector between the holders of a tree without changing it.
 
 #include <herald/detail/bytes.hpp>
-#include <herald/detail/schedule.hpp>
+#include "pipeline/schedule.hpp"
 
 #include "collectives/plan.hpp"
 

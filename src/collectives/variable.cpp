@@ -1,8 +1,10 @@
-// Collectives whose blocks differ in length. Each is a single payload call, whose records bring the lengths,
-// but for allgatherv by messages. That gathers the lengths first, so that its data can descend a tree.
+// Collectives whose blocks differ in length. Each is a single payload call, whose envelopes bring the
+// lengths, but for allgatherv by messages. That gathers the lengths first, so that its data can descend a
+// tree.
 
 #include "collectives/arguments.hpp"
 #include "collectives/transfer.hpp"
+#include "pipeline/pipeline.hpp"
 
 #include <array>
 #include <numeric>
@@ -14,7 +16,7 @@ using namespace collectives;
 namespace {
 
 std::span<const int> all_ranks(const notifier& n) {
-  thread_local std::vector<int> ranks;
+  std::vector<int>& ranks = detail::scratch_of(*detail::state_of(n)).all_ranks;
   if (std::ssize(ranks) < n.size()) {
     ranks.resize(n.size());
     std::iota(ranks.begin(), ranks.end(), 0);
@@ -64,7 +66,7 @@ std::span<const preview> gather_previews(schedule& steps, std::span<const std::b
 
 }  // namespace
 
-void detail::scatterv(notifier& n, const call& input, int root, raw_inbox& out) {
+void detail::scatterv(notifier& n, const call& input, int root, raw_inbox& out) try {
   call dealt = input;
   if (n.rank() == root) {
     dealt.receivers = all_ranks(n);
@@ -73,26 +75,32 @@ void detail::scatterv(notifier& n, const call& input, int root, raw_inbox& out) 
     dealt.offsets = {};
   }
   run_as(n, arguments{n, "scatterv", input.element_size}.root(root), dealt, out);
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("scatterv");
 }
 
-void detail::gatherv(notifier& n, const call& input, int root, raw_inbox& out) {
+void detail::gatherv(notifier& n, const call& input, int root, raw_inbox& out) try {
   const std::array<std::size_t, 2> offsets{0, input.values.size() / input.element_size};
   call block = input;
   block.receivers = {&root, 1};
   block.offsets = offsets;
   run_as(n, arguments{n, "gatherv", input.element_size}.root(root), block, out);
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("gatherv");
 }
 
-void detail::alltoallv(notifier& n, const call& input, raw_inbox& out) {
+void detail::alltoallv(notifier& n, const call& input, raw_inbox& out) try {
   call blocks = input;
   blocks.receivers = all_ranks(n);
   run_as(n, arguments{n, "alltoallv", input.element_size}, blocks, out);
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("alltoallv");
 }
 
-void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) {
+void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) try {
   const arguments given{n, "allgatherv", input.element_size};
-  if (layout_of(n).shares_memory()) {
-    thread_local std::vector<std::span<const std::byte>> copies;
+  if (layout_of(*state_of(n)).shares_memory()) {
+    std::vector<std::span<const std::byte>>& copies = scratch_of(*state_of(n)).pieces;
     copies.assign(n.size(), input.values);
     call blocks = input;
     blocks.receivers = all_ranks(n);
@@ -122,6 +130,8 @@ void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) {
   }
   std::byte* place = out.values().data();
   for (const preview& block : previews) place += shift_bytes({block.data.data(), block.bytes}, place).size();
+} catch (const std::bad_alloc&) {
+  end_job_for_memory("allgatherv");
 }
 
 }  // namespace herald

@@ -1,8 +1,10 @@
 #include "helpers/id_table.hpp"
 
-#include "helpers/item_size.hpp"
+#include "base/bytes.hpp"
+#include "base/item_size.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -15,11 +17,7 @@ constexpr std::size_t id_bytes = sizeof(std::uint64_t);
 // A large table misses the cache at every probe, so fetch this many probes ahead.
 constexpr std::size_t lookahead = 16;
 
-std::uint64_t id_at(const std::byte* entry) {
-  std::uint64_t id = 0;
-  std::memcpy(&id, entry, id_bytes);
-  return id;
-}
+std::uint64_t id_at(const std::byte* entry) { return load<std::uint64_t>(entry); }
 
 }  // namespace
 
@@ -71,6 +69,7 @@ void id_table::erase(std::span<const std::uint64_t> ids) {
   for (const std::uint64_t id : ids) {
     if (const std::size_t place = place_of(id); occupied(place)) vacate(place);
   }
+  if (16 * size_ < mask_) rebuild(std::bit_ceil(4 * size_ + 2));
 }
 
 void id_table::vacate(std::size_t place) {

@@ -1,7 +1,6 @@
 herald_sources += files(
   'directory.cpp',
   'graph.cpp',
-  'grouping.cpp',
   'id_table.cpp',
   'message_queue.cpp',
   'object_streams.cpp',

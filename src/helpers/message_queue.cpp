@@ -10,11 +10,11 @@
 // A failure takes the place of its rank's next round, in which all others meet it.
 
 #include <herald/collectives.hpp>
-#include <herald/detail/aligned_memory.hpp>
 #include <herald/detail/bytes.hpp>
 #include <herald/detail/raw_queue.hpp>
 #include <herald/error.hpp>
 
+#include "base/aligned_memory.hpp"
 #include "base/fail.hpp"
 #include "helpers/thrown.hpp"
 
@@ -174,17 +174,19 @@ void raw_queue::call_handler(int sender, std::span<const std::byte> items) {
 /// The collective part of a round. Returns whether any rank voted for another.
 bool raw_queue::deliver(raw_inbox& arrived, std::string_view fault) {
   state& s = *state_;
-  call input{.fault = fault, .agreed = &s.agreed};
   const auto has_items = [&](int receiver) { return !outbox_.message_to(receiver).empty(); };
-  const int vote = s.producing || std::ranges::any_of(outbox_.receivers(), has_items);
+  call input{.fault = fault,
+             .agreed = &s.agreed,
+             .vote = s.producing || std::ranges::any_of(outbox_.receivers(), has_items)};
+  bool any_vote = false;
   try {
-    outbox_.send(s.n, input, {.messages = &arrived});
+    outbox_.send(s.n, input, {.messages = &arrived, .any_vote = &any_vote});
   } catch (...) {
     outbox_.clear();
     s.failure = std::current_exception();
     throw;
   }
-  return herald::allreduce(s.n, vote, std::ranges::max) != 0;
+  return any_vote;
 }
 
 /// Makes the next round fail on every rank, for the exception that is being handled.

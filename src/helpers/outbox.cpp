@@ -2,10 +2,10 @@
 // when two receivers want one place, but only while it stays in proportion to the number of receivers.
 // After that, the later one goes into a sorted list.
 
-#include <herald/detail/aligned_memory.hpp>
 #include <herald/detail/bytes.hpp>
 #include <herald/detail/raw_outbox.hpp>
 #include <herald/error.hpp>
+#include "base/aligned_memory.hpp"
 
 #include "base/fail.hpp"
 

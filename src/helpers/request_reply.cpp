@@ -1,81 +1,127 @@
 #include <herald/request_reply.hpp>
 
-#include <algorithm>
-#include <iterator>
+#include "base/buffer.hpp"
+#include "base/fail.hpp"
+#include "base/grouping.hpp"
+#include "helpers/thrown.hpp"
+#include "pipeline/inbox_storage.hpp"
+
 #include <numeric>
-#include <string>
 
 namespace herald::detail {
-
 namespace {
 
-/// Takes part in the way back only to make it fail on every rank, then rethrows what the handler threw.
-[[noreturn]] void spread(const std::exception_ptr& failure, notifier& n, call replies) {
-  std::string cause = "its request handler threw";
-  try {
-    std::rethrow_exception(failure);
-  } catch (const std::exception& thrown) {
-    cause += std::string{": "} + thrown.what();
-  } catch (...) {
-    cause += " something other than a std::exception";
+/// The memory of one `request_reply`. Between calls it lies in the cache, so a handler that makes requests of
+/// its own on another communicator gets another.
+struct reply_workspace {
+  std::unique_ptr<reply_vectors> vectors;
+  raw_inbox requests;
+  buffer<std::span<const std::byte>> replies;
+  grouping by_replier;
+  std::vector<grouping::group> runs;
+  std::vector<int> repliers;
+  buffer<std::uint32_t> request_of_arrival;
+  raw_inbox by_sender;
+
+  static void free(const memory_block& block) { delete reinterpret_cast<reply_workspace*>(block.data); }
+
+  static std::unique_ptr<reply_workspace> take(const replier& handler) {
+    const memory_block cached = take_from_cache({.free = free, .type = handler.type}, cache_budget);
+    if (cached.data != nullptr)
+      return std::unique_ptr<reply_workspace>{reinterpret_cast<reply_workspace*>(cached.data)};
+    auto made = std::make_unique<reply_workspace>();
+    made->vectors = handler.make();
+    return made;
   }
 
-  const std::vector<std::span<const std::byte>> no_replies(replies.receivers.size());
-  replies.pieces = no_replies;
-  replies.fault = cause;
-  try {
-    raw_inbox unused;
-    detail::run(n, replies, {.messages = &unused});
-  } catch (const error&) {  // NOLINT(bugprone-empty-catch): the handler's own exception says more.
+  static void give_back(std::unique_ptr<reply_workspace> used, const replier& handler) {
+    inbox_storage::trim(used->requests);
+    inbox_storage::trim(used->by_sender);
+    used->replies.release();
+    used->by_replier.release();
+    used->request_of_arrival.release();
+    const std::size_t bytes = used->vectors->bytes + 4 * least_cached_bytes;  // With its small blocks.
+    give_to_cache({reinterpret_cast<std::byte*>(used.release()), bytes, 1, free, handler.type});
   }
-  std::rethrow_exception(failure);
+
+  // Replies can come out replier by replier, in any order of repliers. That is the order of the requests,
+  // unless requests to one rank lie apart.
+  void list_repliers(std::span<const int> asked, int ranks) {
+    by_replier.assign(asked, ranks);
+    runs.assign(by_replier.groups().begin(), by_replier.groups().end());
+    if (by_replier.contiguous()) std::ranges::sort(runs, {}, &grouping::group::first);
+    repliers.clear();
+    for (const grouping::group& run : runs) repliers.push_back(run.owner);
+  }
+
+  void restore_order(const replier& handler, raw_inbox& out) {
+    const std::size_t count = by_replier.size();
+    by_replier.list_items(request_of_arrival.reset(count));
+    out.reset(count, by_sender.values().size(), handler.alignment);
+    const std::span<const std::size_t> from = by_sender.offsets();
+    const std::span<std::size_t> to = out.offsets();
+    to[0] = 0;
+    for (std::size_t k = 0; k < count; ++k) {
+      out.senders()[request_of_arrival[k]] = by_sender.senders()[k];
+      to[request_of_arrival[k] + 1] = from[k + 1] - from[k];
+    }
+    std::partial_sum(to.begin(), to.end(), to.begin());
+
+    const std::size_t size = handler.element_size;
+    for (std::size_t k = 0; k < count; ++k) {
+      copy_bytes(out.values().data() + to[request_of_arrival[k]] * size,
+                 by_sender.values().data() + from[k] * size, (from[k + 1] - from[k]) * size);
+    }
+  }
+};
+
+// Returns what the handler threw, after making the way back fail on every rank.
+std::exception_ptr ask_and_answer(notifier& n, call requests, const replier& handler, raw_inbox& out) {
+  std::unique_ptr<reply_workspace> work = reply_workspace::take(handler);
+  const terms there{"request_reply", {{{"element size", requests.element_size}}}};
+  requests.agreed = &there;
+  run(n, requests, {.messages = &work->requests});
+  work->list_repliers(requests.receivers, n.size());
+
+  std::exception_ptr thrown;
+  std::string fault;
+  work->replies.reset(work->requests.size());
+  try {
+    handler.answer(handler.handler, work->requests, *work->vectors, work->replies.data());
+  } catch (...) {
+    thrown = std::current_exception();
+    fault = describe_thrown("its request handler");
+  }
+
+  const std::span<const int> repliers = work->repliers;
+  const terms back{"request_reply", {{{"element size of the replies", handler.element_size}}}};
+  const bool in_order = work->by_replier.contiguous();
+  try {
+    run(n,
+        {.kind = call_kind::payloadv,
+         .receivers = work->requests.senders(),
+         .element_size = handler.element_size,
+         .alignment = handler.alignment,
+         .fault = fault,
+         .known_senders = &repliers,
+         .agreed = &back,
+         .pieces = work->replies},
+        {.messages = in_order ? &out : &work->by_sender});
+  } catch (const error&) {
+    if (thrown) return thrown;
+    throw;
+  }
+  if (!in_order) work->restore_order(handler, out);
+  reply_workspace::give_back(std::move(work), handler);
+  return {};
 }
 
 }  // namespace
 
-void reply_path::deliver(notifier& n, std::span<const int> asked, call replies,
-                         const std::exception_ptr& failure, raw_inbox& out) {
-  // Replies come out replier by replier, in any order of repliers. That can be request order unless
-  // requests to one rank lie apart.
-  repliers_.clear();
-  std::unique_copy(asked.begin(), asked.end(), std::back_inserter(repliers_));
-  ascending_ = repliers_;
-  std::ranges::sort(ascending_);
-  ascending_.erase(std::unique(ascending_.begin(), ascending_.end()), ascending_.end());
-  const bool in_order = ascending_.size() == repliers_.size();
-
-  const std::span<const int> known_senders = in_order ? repliers_ : ascending_;
-  replies.known_senders = &known_senders;
-  const terms agreed{"request_reply", {{{"element size of the replies", replies.element_size}}}};
-  replies.agreed = &agreed;
-
-  if (failure) spread(failure, n, replies);
-  detail::run(n, replies, {.messages = in_order ? &out : &by_sender_});
-  if (!in_order) restore_order(asked, replies, out);
-}
-
-void reply_path::restore_order(std::span<const int> asked, const call& replies, raw_inbox& out) {
-  // order_[k].second is the request that the k-th arrival answers.
-  order_.clear();
-  for (std::size_t i = 0; i < asked.size(); ++i) order_.emplace_back(asked[i], i);
-  std::ranges::sort(order_);
-
-  out.reset(order_.size(), by_sender_.values().size(), replies.alignment);
-  const std::span<const std::size_t> from = by_sender_.offsets();
-  const std::span<std::size_t> to = out.offsets();
-  to[0] = 0;
-  for (std::size_t k = 0; k < order_.size(); ++k) {
-    const auto [replier, request] = order_[k];
-    out.senders()[request] = replier;
-    to[request + 1] = from[k + 1] - from[k];
-  }
-  std::partial_sum(to.begin(), to.end(), to.begin());
-
-  const std::size_t size = replies.element_size;
-  for (std::size_t k = 0; k < order_.size(); ++k) {
-    copy_bytes(out.values().data() + to[order_[k].second] * size, by_sender_.values().data() + from[k] * size,
-               (from[k + 1] - from[k]) * size);
-  }
+void request_reply(notifier& n, call requests, const replier& handler, raw_inbox& out) {
+  const std::exception_ptr thrown =
+      collectively("request_reply", [&] { return ask_and_answer(n, requests, handler, out); });
+  if (thrown) std::rethrow_exception(thrown);
 }
 
 }  // namespace herald::detail

@@ -1,7 +1,7 @@
-#include <herald/detail/schedule.hpp>
 #include <herald/route.hpp>
 
-#include "helpers/grouping.hpp"
+#include "base/grouping.hpp"
+#include "base/offsets.hpp"
 #include "helpers/transfer.hpp"
 
 #include <algorithm>
@@ -41,18 +41,6 @@ std::string width_fault(const detail::call& input, std::size_t items, std::size_
   return {};
 }
 
-std::string offsets_fault(const detail::call& input, std::size_t items) {
-  const std::span<const std::size_t> offsets = input.offsets;
-  if (items == 0 && offsets.empty() && input.values.empty()) return {};
-  if (offsets.size() != items + 1) {
-    return to_string(items) + " items need " + to_string(items + 1) + " offsets, not " +
-           to_string(offsets.size());
-  }
-  const std::size_t values = input.values.size() / input.element_size;
-  if (offsets.front() == 0 && offsets.back() == values && std::ranges::is_sorted(offsets)) return {};
-  return "offsets must ascend from 0 to the length of values, " + to_string(values);
-}
-
 }  // namespace
 
 struct route::plan {
@@ -61,8 +49,9 @@ struct route::plan {
   grouping owners;
   std::vector<int> receivers;
   detail::raw_inbox counts;  // Its offsets are rewritten to count items.
-  std::vector<std::size_t> lengths;
-  std::vector<std::size_t> result_lengths;
+  detail::buffer<std::size_t> lengths;
+  detail::buffer<std::size_t> result_lengths;
+  detail::byte_buffer waiting;
 
   std::size_t arrivals() const { return counts.offsets().back(); }
   std::size_t inputs(direction way) const { return way == direction::forward ? owners.size() : arrivals(); }
@@ -87,19 +76,18 @@ struct route::plan {
   }
 };
 
-route::route(const notifier& n, std::span<const int> owners) : plan_{std::make_shared<plan>(plan{n})} {
+route::route(const notifier& n, std::span<const int> owners) try : plan_{std::make_shared<plan>(plan{n})} {
   plan& p = *plan_;
   p.owners.assign(owners, n.size());
 
   std::string fault;
   p.receivers.reserve(p.owners.groups().size());
-  p.lengths.reserve(p.owners.groups().size());
   for (const grouping::group& g : p.owners.groups()) {
     if (g.owner == grouping::nobody) {
       fault = owners_fault(owners, n.size());
     } else {
       p.receivers.push_back(g.owner);
-      p.lengths.push_back(g.count);
+      *p.lengths.extend(1) = g.count;
     }
   }
 
@@ -108,51 +96,64 @@ route::route(const notifier& n, std::span<const int> owners) : plan_{std::make_s
   constexpr detail::terms agreed{"route"};
   announcement.agreed = &agreed;
   detail::run(p.n, announcement, {.messages = &p.counts});
-  p.number = detail::call_number(n);
+  p.number = detail::call_number(*detail::state_of(n));
   const auto* counts = reinterpret_cast<const std::size_t*>(p.counts.values().data());
   std::partial_sum(counts, counts + p.counts.size(), p.counts.offsets().begin() + 1);
+} catch (const std::bad_alloc&) {
+  detail::end_job_for_memory("route");
 }
 
-void route::move(direction way, const detail::call& input, const detail::output& out) const {
+void route::move(direction way, const detail::call& input, const detail::output& out) const try {
   plan& p = *plan_;
   const std::size_t values = p.results(way) * input.width;
-  const auto size_result = [&] {
-    return out.resize != nullptr ? out.resize(out.vector, values) : out.memory;
-  };
+  const std::size_t old_values = out.memory.size() / input.element_size;
 
-  // An aliased input must survive a failed call, so the result then waits elsewhere.
+  // A failed call must change neither input nor result. So a vector that has to grow is cut back again, one
+  // that has to shrink does so last, and a result that aliases the input waits elsewhere.
   const bool aliased = detail::overlap(input.values, out.memory);
-  std::vector<std::byte> waiting;
-  std::span<std::byte> result;
+  const bool grows = !aliased && out.resize != nullptr && values > old_values;
   std::string fault = width_fault(input, p.inputs(way), p.results(way), out);
+  std::byte* result = out.memory.data();
   try {
-    if (fault.empty() && aliased) waiting.resize(values * input.element_size);
-    if (fault.empty()) result = aliased ? waiting : size_result();
+    if (fault.empty() && aliased) result = p.waiting.reset(values * input.element_size);
+    if (fault.empty() && grows) result = out.resize(out.vector, values).data();
   } catch (const std::bad_alloc&) {
     fault = "no memory for a result of " + to_string(values) + " values";
   }
 
-  const bool is_forward = way == direction::forward;
-  detail::schedule steps{
-      p.n, is_forward ? p.terms_of("route::forward", input) : p.terms_of("route::reverse", input), fault};
-  if (!fault.empty()) steps.step();  // Throws.
-
-  const detail::item_layout layout{input.width * input.element_size};
-  p.transfer(steps, way, {input.values.data(), layout}, {result.data(), layout});
-  if (aliased) detail::copy_bytes(size_result().data(), waiting.data(), waiting.size());
+  try {
+    const bool is_forward = way == direction::forward;
+    detail::schedule steps{
+        *detail::state_of(p.n),
+        is_forward ? p.terms_of("route::forward", input) : p.terms_of("route::reverse", input), fault};
+    if (!fault.empty()) steps.step();  // Throws.
+    const detail::item_layout layout{input.width * input.element_size};
+    p.transfer(steps, way, {input.values.data(), layout}, {result, layout});
+  } catch (const error&) {
+    if (grows) out.resize(out.vector, old_values);
+    p.waiting.release();
+    throw;
+  }
+  const std::span<std::byte> sized = out.resize != nullptr ? out.resize(out.vector, values) : out.memory;
+  if (aliased) detail::copy_bytes(sized.data(), result, sized.size());
+  p.waiting.release();
+} catch (const std::bad_alloc&) {
+  detail::end_job_for_memory("route");
 }
 
-void route::move(direction way, const detail::call& input, detail::raw_inbox& out) const {
+void route::move(direction way, const detail::call& input, detail::raw_inbox& out) const try {
   plan& p = *plan_;
-  const std::string fault = offsets_fault(input, p.inputs(way));
+  const std::string fault =
+      detail::offsets_fault(input.offsets, input.values.size() / input.element_size, p.inputs(way), "items");
   const bool is_forward = way == direction::forward;
   detail::schedule steps{
-      p.n, is_forward ? p.terms_of("route::forwardv", input) : p.terms_of("route::reversev", input), fault};
+      *detail::state_of(p.n),
+      is_forward ? p.terms_of("route::forwardv", input) : p.terms_of("route::reversev", input), fault};
   if (!fault.empty()) steps.step();  // Throws.
 
   // The lengths go first, as items of their own.
-  p.lengths.resize(p.inputs(way));
-  p.result_lengths.resize(p.results(way));
+  p.lengths.reset(p.inputs(way));
+  p.result_lengths.reset(p.results(way));
   for (std::size_t i = 0; i < p.lengths.size(); ++i) p.lengths[i] = input.offsets[i + 1] - input.offsets[i];
   const detail::item_layout one_length{sizeof(std::size_t)};
   p.transfer(steps, way, {detail::bytes_of(p.lengths).data(), one_length},
@@ -170,6 +171,10 @@ void route::move(direction way, const detail::call& input, detail::raw_inbox& ou
   p.transfer(steps, way, {input.values.data(), {input.element_size, input.offsets}},
              {result.values().data(), {input.element_size, result.offsets()}});
   if (aliased) out.swap(waiting);
+  p.lengths.release();
+  p.result_lengths.release();
+} catch (const std::bad_alloc&) {
+  detail::end_job_for_memory("route");
 }
 
 std::size_t route::size() const { return plan_->owners.size(); }

@@ -1,5 +1,5 @@
-// In both directions a rank's own items go straight from input to output, and the other groups of a
-// contiguous grouping travel from and to the caller's array.
+// The groups of a contiguous grouping travel from and to the caller's arrays. Nothing is written to a result
+// before the step has shown that all input is good, not even a rank's own items.
 
 #include "helpers/transfer.hpp"
 
@@ -10,26 +10,19 @@ namespace herald::detail {
 
 void send_forward(schedule& steps, grouping& owners, const arrivals& from, item_array<const std::byte> items,
                   item_array<std::byte> arrived) {
-  std::byte* own = nullptr;
-  for (std::size_t i = 0; i < from.senders.size(); ++i) {
-    const std::span<std::byte> block = arrived.items(from.offsets[i], from.offsets[i + 1]);
-    if (from.senders[i] == steps.rank()) {
-      own = block.data();
-    } else {
-      steps.receive(from.senders[i], block);
-    }
-  }
+  for (std::size_t i = 0; i < from.senders.size(); ++i)
+    steps.receive(from.senders[i], arrived.items(from.offsets[i], from.offsets[i + 1]));
 
   owners.measure(items.layout);
   const bool staged = !owners.contiguous();
   std::byte* room = staged ? steps.scratch(items.layout.bytes(0, owners.size())).data() : nullptr;
   for (const grouping::group& g : owners.groups()) {
-    owners.place(g, g.owner == steps.rank() ? own : room);
-    if (g.owner == steps.rank() || g.owner == grouping::nobody) continue;  // Nobody's group is the last.
+    owners.place(g, room);
+    if (g.owner == grouping::nobody) continue;  // Its group is the last.
     steps.send(g.owner, staged ? std::span{std::exchange(room, room + g.bytes), g.bytes}
                                : items.items(g.first, g.first + g.count));
   }
-  owners.scatter(items.data, items.layout);
+  if (staged) owners.scatter(items.data, items.layout);
   steps.step();
 }
 

@@ -2,9 +2,9 @@
 
 // Moves grouped items to their owners and back, as one step of a schedule each.
 
-#include <herald/detail/schedule.hpp>
+#include "pipeline/schedule.hpp"
 
-#include "helpers/grouping.hpp"
+#include "base/grouping.hpp"
 
 #include <cstddef>
 #include <span>

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "mpi/channel.hpp"
+#include "mpi/private_comm.hpp"
 
-#include <utility>
+#include <cstdint>
 #include <vector>
 
 namespace herald::detail {
 
-/// Some ranks of a channel, numbered from 0, and the tags they use. Unlike a sub-communicator it costs MPI
-/// nothing, and making one is local.
+/// Some ranks of a private communicator, numbered from 0, and the tags they use. Unlike a sub-communicator it
+/// costs MPI nothing, and making one is local.
 class group {
  public:
   /// All ranks.
-  group(channel& on, std::uint64_t tag_key)
-      : link{on}, rank{on.rank}, size{on.size}, first_tag_{on.first_tag(tag_key)} {}
+  group(private_comm& on, std::uint64_t tag_key)
+      : comm{on}, rank{on.rank}, size{on.size}, first_tag_{on.first_tag(tag_key)} {}
 
   /// The `count` ranks `member_at(0)`, `member_at(1)` and so on, with this rank at `own_index`.
   template <class Members>
@@ -29,7 +29,7 @@ class group {
     return part;
   }
 
-  /// The channel's rank for a member.
+  /// The communicator's rank for a member.
   int member(int index) const { return listed_.empty() ? first_ + index * stride_ : listed_[index]; }
 
   /// The member `distance` places further round the ring; |distance| < size.
@@ -41,9 +41,9 @@ class group {
   int distance_to(int other) const { return other >= rank ? other - rank : other - rank + size; }
   int distance_from(int other) const { return other <= rank ? rank - other : rank - other + size; }
 
-  int tag(purpose use) const { return first_tag_ + static_cast<int>(use); }
+  int tag_for(tag use) const { return first_tag_ + static_cast<int>(use); }
 
-  channel& link;
+  private_comm& comm;
   int rank;
   int size;
 
@@ -53,5 +53,17 @@ class group {
   int stride_ = 1;
   std::vector<int> listed_;
 };
+
+/// The radix that reaches `ranks` in as few rounds as `widest` does, with the fewest messages.
+inline int even_radix(int ranks, int widest) {
+  const auto rounds = [&](std::int64_t radix) {
+    int count = 0;
+    for (std::int64_t reach = 1; reach < ranks; reach *= radix) ++count;
+    return count;
+  };
+  int radix = 2;
+  while (rounds(radix) > rounds(widest)) ++radix;
+  return radix;
+}
 
 }  // namespace herald::detail

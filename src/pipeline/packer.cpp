@@ -1,7 +1,8 @@
 #include "pipeline/packer.hpp"
 
+#include "base/offsets.hpp"
+
 #include <algorithm>
-#include <numeric>
 #include <string>
 
 namespace herald::detail {
@@ -9,18 +10,17 @@ namespace {
 
 using std::to_string;
 
-std::span<const std::byte> message(const call& input, std::size_t index) {
-  if (!input.pieces.empty()) return input.pieces[index];
+std::span<const std::byte> message_of(const call& input, std::size_t entry) {
+  if (!input.pieces.empty()) return input.pieces[entry];
   const bool variable = input.kind == call_kind::payloadv;
-  const std::size_t first = variable ? input.offsets[index] : index * input.width;
-  const std::size_t count = variable ? input.offsets[index + 1] - first : input.width;
+  const std::size_t first = variable ? input.offsets[entry] : entry * input.width;
+  const std::size_t count = variable ? input.offsets[entry + 1] - first : input.width;
   return {input.values.data() + first * input.element_size, count * input.element_size};
 }
 
-[[gnu::always_inline]] inline void add_single(const call& input, std::size_t index, int rank, post& out) {
-  const auto data = message(input, index);
-  out.add(rank, input.receivers[index], {.size = data.size(), .bytes = data.size(), .messages = 1},
-          data.data());
+[[gnu::always_inline]] inline void add_single(const call& input, std::size_t entry, exchange& x) {
+  const auto message = message_of(input, entry);
+  x.add(input.receivers[entry], message.data(), message.size());
 }
 
 bool fills_values(const call& input, std::size_t count, std::size_t times = 1) {
@@ -33,10 +33,7 @@ bool lengths_fit(const call& input) {
   const std::size_t count = input.receivers.size();
   if (input.kind != call_kind::payloadv) return fills_values(input, count, input.width);
   if (!input.pieces.empty()) return input.pieces.size() == count;
-  const auto offsets = input.offsets;
-  if (offsets.empty()) return count == 0 && input.values.empty();
-  return offsets.size() == count + 1 && offsets[0] == 0 && std::ranges::is_sorted(offsets) &&
-         fills_values(input, offsets.back());
+  return offsets_are_ordered(input.offsets, count) && fills_values(input, last_offset(input.offsets));
 }
 
 [[gnu::cold, gnu::noinline]] std::string describe_fault(const call& input, int ranks) {
@@ -44,150 +41,119 @@ bool lengths_fit(const call& input) {
   if (count > most_messages)
     return to_string(count) + " receivers are more than the limit of " + to_string(most_messages);
   for (std::size_t i = 0; i < count; ++i) {
-    if (input.receivers[i] >= 0 && input.receivers[i] < ranks) continue;
-    return "receiver " + to_string(input.receivers[i]) + " (entry " + to_string(i) +
-           ") is out of range for " + to_string(ranks) + " ranks";
+    const int receiver = input.receivers[i];
+    if (receiver >= 0 && receiver < ranks) continue;
+    return "receiver " + to_string(receiver) + " (entry " + to_string(i) + ") is out of range for " +
+           to_string(ranks) + " ranks" +
+           (receiver == MPI_PROC_NULL ? "; it is MPI_PROC_NULL, so leave that entry out" : "");
   }
-  const std::string values = to_string(input.values.size() / input.element_size);
-  if (input.kind != call_kind::payloadv) {
-    return "the length of values is " + values + ", not " + to_string(count) +
-           " receivers times the width of " + to_string(input.width);
-  }
-  const auto offsets = input.offsets;
-  if (offsets.size() != count + 1) {
-    return to_string(count) + " receivers need " + to_string(count + 1) + " offsets, not " +
-           to_string(offsets.size());
-  }
-  if (offsets[0] != 0) return "offsets start at " + to_string(offsets[0]) + ", not at 0";
-  if (const auto drop = std::ranges::is_sorted_until(offsets); drop != offsets.end()) {
-    return "offsets decrease at entry " + to_string(drop - offsets.begin());
-  }
-  return "offsets end at " + to_string(offsets.back()) + ", but the length of values is " + values;
+  const std::size_t length = input.values.size() / input.element_size;
+  if (input.kind == call_kind::payloadv) return offsets_fault(input.offsets, length, count, "receivers");
+  return "the length of values is " + to_string(length) + ", not " + to_string(count) +
+         " receivers times the width of " + to_string(input.width);
 }
 
 }  // namespace
 
-[[gnu::hot]] void packer::pack(const call& input, const channel& link, post& out) {
-  large.clear();
+[[gnu::hot]] bool packer::pack(const call& input, int ranks, exchange& x) {
   bool good = input.receivers.size() <= most_messages && lengths_fit(input);
   bool ascending = true;
   if (good) {
     int before = -1;
     for (const int receiver : input.receivers) {
-      good &= static_cast<unsigned>(receiver) < static_cast<unsigned>(link.size);
+      good &= static_cast<unsigned>(receiver) < static_cast<unsigned>(ranks);
       ascending &= std::exchange(before, receiver) < receiver;
     }
   }
   if (!good) [[unlikely]]
-    out.blame(describe_fault(input, link.size));
+    x.blame(describe_fault(input, ranks));
 
-  if (out.agreed.has(verdict::fault)) [[unlikely]] {
-    pack_empty(input.receivers, link, out);
-  } else if (ascending) {
-    for (std::size_t i = 0; i < input.receivers.size(); ++i) add_single(input, i, link.rank, out);
+  if (x.agreed.has(agreement::fault)) [[unlikely]] {
+    pack_empty(input.receivers, ranks, x);
+  } else if (!ascending) {
+    pack_unsorted(input, ranks, x);
   } else {
-    pack_unsorted(input, link, out);
+    for (std::size_t entry = 0; entry < input.receivers.size(); ++entry) add_single(input, entry, x);
+    return false;
   }
+  return true;
 }
 
-[[gnu::noinline]] void packer::pack_empty(std::span<const int> receivers, const channel& link, post& out) {
-  large.clear();
+// For a rank at fault: envelopes without data, so that ranks which expect to hear from it do.
+[[gnu::noinline]] void packer::pack_empty(std::span<const int> receivers, int ranks, exchange& x) {
   if (receivers.size() > most_messages) return;
-  std::vector<int> valid;
-  std::ranges::copy_if(receivers, std::back_inserter(valid),
-                       [&](int peer) { return peer >= 0 && peer < link.size; });
-  pack_unsorted({.receivers = valid}, link, out);
-}
-
-// By receiver, and then as listed. Counting takes memory for P, so it is kept for lists longer than that.
-void packer::sort_entries(std::span<const int> receivers, int ranks) {
-  order_.resize(receivers.size());
-  const auto count = static_cast<std::uint32_t>(receivers.size());
-  if (std::ssize(receivers) <= ranks) {
-    for (std::uint32_t i = 0; i < count; ++i) order_[i] = {receivers[i], i};
-    std::ranges::sort(order_, {}, [](entry item) { return std::uint64_t(item.receiver) << 32 | item.index; });
-    return;
+  by_receiver_.assign(receivers, ranks);
+  for (const grouping::group& each : by_receiver_.groups()) {
+    if (each.owner != grouping::nobody) x.add(each.owner, nullptr, 0);
   }
-  starts_.assign(ranks + 1, 0);
-  for (const int receiver : receivers) ++starts_[receiver + 1];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for (std::uint32_t i = 0; i < count; ++i) order_[starts_[receivers[i]]++] = {receivers[i], i};
 }
 
-[[gnu::noinline]] void packer::pack_unsorted(const call& input, const channel& link, post& out) {
-  sort_entries(input.receivers, link.size);
-  trim(staging_);
+[[gnu::noinline]] void packer::pack_unsorted(const call& input, int ranks, exchange& x) {
+  by_receiver_.assign(input.receivers, ranks);
+  const std::uint32_t* entries = entries_.reset(input.receivers.size());
+  by_receiver_.list_items(entries_.data());
   staging_.clear();
-  for (auto first = order_.begin(); first != order_.end();) {
-    const auto last =
-        std::find_if(first, order_.end(), [&](entry item) { return item.receiver != first->receiver; });
-    if (last - first == 1 || input.kind == call_kind::notify) {
-      add_single(input, first->index, link.rank, out);
+  for (const grouping::group& each : by_receiver_.groups()) {
+    if (each.count == 1 || input.kind == call_kind::notify) {
+      add_single(input, *entries, x);
     } else {
-      pack_several(input, {first, last}, link.rank, out);
+      pack_several(input, each.owner, {entries, each.count}, x);
     }
-    first = last;
+    entries += each.count;
   }
   if (staging_.empty()) return;
 
   // Only now has the staging memory stopped moving.
   const std::byte* next = staging_.data();
-  const auto point = [&](parcel& item) {
-    if (item.content == nullptr) item.content = std::exchange(next, next + item.label.size);
+  const auto point = [&](envelope& item) {
+    if (item.data == nullptr) item.data = std::exchange(next, next + item.size);
   };
-  const auto after_own =
-      std::ranges::upper_bound(out.outgoing, link.rank, {}, [](auto& item) { return item.label.to; });
-  std::for_each(out.outgoing.begin(), after_own, point);
-  if (out.own) point(*out.own);
-  std::for_each(after_own, out.outgoing.end(), point);
+  const auto after_own = std::ranges::upper_bound(x.outgoing, x.long_data.rank(), {}, &envelope::to);
+  std::for_each(x.outgoing.begin(), after_own, point);
+  if (x.own) point(*x.own);
+  std::for_each(after_own, x.outgoing.end(), point);
 }
 
-// Leaves the content null if it is staged.
-void packer::pack_several(const call& input, std::span<const entry> run, int rank, post& out) {
-  const int receiver = run.front().receiver;
-  const auto first = message(input, run.front().index);
-  const bool adjacent = run.back().index - run.front().index + 1 == run.size();
-  record label;
-  label.messages = run.size() & most_messages;
+// Leaves the data null if it is staged.
+void packer::pack_several(const call& input, int receiver, std::span<const std::uint32_t> entries,
+                          exchange& x) {
+  const auto first = message_of(input, entries.front());
+  const bool adjacent = entries.back() - entries.front() + 1 == entries.size();
+  envelope& item = x.add(receiver, nullptr, 0);
+  item.messages = static_cast<std::uint32_t>(entries.size());
   if (input.kind == call_kind::payload && adjacent) {
-    label.size = label.bytes = run.size() * first.size();
-    return out.add(rank, receiver, label, first.data());
+    item.data = first.data();
+    item.size = item.message_bytes = entries.size() * first.size();
+    return;
   }
 
-  label.tabled = input.kind == call_kind::payloadv || first.size() >= large_message;
-  const std::size_t start = staging_.size();
-  const std::size_t table_bytes = label.tabled ? run.size() * sizeof(std::size_t) : 0;
-  label.size = table_bytes;
-  for (const entry item : run) {
-    const std::size_t size = message(input, item.index).size();
-    label.bytes += size;
-    if (size < large_message) label.size += size;
+  item.has_lengths = input.kind == call_kind::payloadv || first.size() >= large_message;
+  const std::size_t table_bytes = item.has_lengths ? entries.size() * sizeof(std::size_t) : 0;
+  item.size = table_bytes;
+  for (const std::uint32_t entry : entries) {
+    const std::size_t size = message_of(input, entry).size();
+    item.message_bytes += size;
+    if (size < large_message) item.size += size;
   }
-  extend(staging_, label.size);
 
-  std::byte* length = staging_.data() + start;
+  std::byte* length = staging_.extend(item.size);
   std::byte* place = length + table_bytes;
-  for (const entry item : run) {
-    const auto data = message(input, item.index);
-    const std::size_t size = data.size();
-    if (label.tabled) copy_bytes(std::exchange(length, length + sizeof size), &size, sizeof size);
-    if (size < large_message) {
-      copy_bytes(std::exchange(place, place + size), data.data(), size);
+  for (const std::uint32_t entry : entries) {
+    const auto message = message_of(input, entry);
+    if (item.has_lengths) length = store(length, message.size());
+    if (message.size() < large_message) {
+      copy_bytes(std::exchange(place, place + message.size()), message.data(), message.size());
     } else {
-      large.push_back({receiver, data.data(), size});
-      out.agreed.set(verdict::large);
+      x.long_data.large_sends.push_back({receiver, message.data(), message.size()});
+      x.agreed.set(agreement::large);
     }
   }
-  out.add(rank, receiver, label, nullptr);
 }
 
-void packer::rebase(std::span<const std::byte> values, const std::byte* copy, post& out) {
-  const auto move = [&](const std::byte*& data) {
-    if (contains(values, data)) data = copy + (data - values.data());
-  };
-  for (parcel& item : out.outgoing) move(item.content);
-  if (out.own) move(out.own->content);
-  for (auto& item : large) move(item.data);
+void packer::release() {
+  by_receiver_.release();
+  entries_.release();
+  staging_.release();
 }
 
 }  // namespace herald::detail

@@ -2,40 +2,35 @@
 
 #include <herald/detail/call.hpp>
 
-#include "algorithms/post.hpp"
-
-#include <vector>
+#include "algorithms/exchange.hpp"
+#include "base/buffer.hpp"
+#include "base/grouping.hpp"
 
 namespace herald::detail {
 
-/// A message of this size is never copied into a parcel with others; it moves on its own.
+/// A message of this size is never copied together with others; it travels on its own.
 inline constexpr std::size_t large_message = std::size_t{32} << 10;
 
-/// Checks a call's input, and makes one parcel of the messages for each receiver.
+/// What reaches an envelope's receiver apart from the envelope.
+inline std::size_t bytes_by_rendezvous(const envelope& item) {
+  const std::size_t lengths = item.has_lengths ? item.messages * sizeof(std::size_t) : 0;
+  return lengths + item.message_bytes - (item.eager ? item.size : 0);
+}
+
+/// Checks a call's input, and makes one envelope for each receiver.
 class packer {
  public:
-  void pack(const call& input, const channel& link, post& out);
-
-  /// For a rank at fault: empty parcels, so that ranks which expect to hear from it do.
-  void pack_empty(std::span<const int> receivers, const channel& link, post& out);
-
-  /// Points the parcels at a copy of the values.
-  void rebase(std::span<const std::byte> values, const std::byte* copy, post& out);
-
-  std::vector<transfer<const std::byte>> large;
+  /// True if it has used scratch memory, which `release` gives up.
+  bool pack(const call& input, int ranks, exchange& x);
+  void release();
 
  private:
-  struct entry {
-    int receiver;
-    std::uint32_t index;
-  };
+  void pack_empty(std::span<const int> receivers, int ranks, exchange& x);
+  void pack_unsorted(const call& input, int ranks, exchange& x);
+  void pack_several(const call& input, int receiver, std::span<const std::uint32_t> entries, exchange& x);
 
-  void sort_entries(std::span<const int> receivers, int ranks);
-  void pack_unsorted(const call& input, const channel& link, post& out);
-  void pack_several(const call& input, std::span<const entry> run, int rank, post& out);
-
-  std::vector<entry> order_;
-  std::vector<std::uint32_t> starts_;
+  grouping by_receiver_;
+  buffer<std::uint32_t> entries_;
   byte_buffer staging_;
 };
 

@@ -1,140 +1,144 @@
-// A communicator's non-blocking calls. They advance whenever their thread waits inside herald, on any
-// communicator, so that ranks may wait for them in different orders.
+// A communicator's non-blocking calls.
+//
+// A call borrows its input. Only a wait that runs it to its end, and its own `test`, may lend that memory on
+// to MPI or other ranks. Any other progress first takes a copy, so that the caller can still drop the handle.
 
-#include "pipeline/context.hpp"
+#include "pipeline/communicator.hpp"
+#include "pipeline/inbox_storage.hpp"
 
 namespace herald::detail {
-namespace {
 
-// The communicators on which this thread has left calls in flight. Null once the thread's objects are gone,
-// which for the main thread is before a static object's destructor can call MPI_Finalize.
-std::vector<std::weak_ptr<context>>* started_here() {
-  constinit thread_local bool gone = false;
-  struct list : std::vector<std::weak_ptr<context>> {
-    ~list() { gone = true; }
-  };
-  if (gone) return nullptr;
-  thread_local list contexts;
-  return &contexts;
+void communicator::take_input(operation& started) {
+  if (std::exchange(started.owns_input, true)) return;
+  call& input = started.input;
+  started.own_values.append(input.values);
+  if (started.state == operation::phase::running) {  // It has read the rest.
+    pipeline_->rebase(input.values, started.own_values.data());
+  } else {
+    started.own_receivers.append(input.receivers);
+    started.own_offsets.append(input.offsets);
+    input.receivers = started.own_receivers;
+    input.offsets = started.own_offsets;
+  }
+  input.values = started.own_values;
 }
 
-constexpr const char* freed = "herald: the notifier's communicator has been freed, or MPI has been finalized";
-
-}  // namespace
-
-void operation::copy_input() {
-  owns_input = true;
-  own_values.assign(input.values.begin(), input.values.end());
-  input.values = {own_values.data(), own_values.size()};
-  if (state != phase::queued) return;  // The rest has been read.
-  own_receivers.assign(input.receivers.begin(), input.receivers.end());
-  own_offsets.assign(input.offsets.begin(), input.offsets.end());
-  input.receivers = own_receivers;
-  input.offsets = own_offsets;
+// Acquire: another thread may have just run the queue dry.
+std::unique_lock<std::mutex> communicator::lock_if_needed() {
+  return needs_lock_.load(std::memory_order_acquire) ? std::unique_lock{lock}
+                                                     : std::unique_lock{lock, std::defer_lock};
 }
 
-// With nothing in flight, no other thread comes here. Acquire: one may have just run the queue dry.
-std::unique_lock<std::mutex> context::lock_if_in_flight() {
-  return in_flight_.load(std::memory_order_acquire) ? std::unique_lock{lock}
-                                                    : std::unique_lock{lock, std::defer_lock};
-}
-
-[[gnu::hot]] operation* context::start(const std::shared_ptr<notifier_state>& owner, const call& input,
-                                       bool copy_input) {
-  std::unique_lock guard = lock_if_in_flight();
-  if (!core_) throw error{freed};
-  if (spare_operations_.empty()) spare_operations_.push_back(std::make_unique<operation>());
-  operation& fresh = *spare_operations_.back();
+[[gnu::hot]] operation* communicator::start(const std::shared_ptr<notifier_state>& owner, const call& input,
+                                            bool copy_input) {
+  std::unique_lock guard = lock_if_needed();
+  if (guard.owns_lock()) require_open();
+  if (spare_calls_.empty()) spare_calls_.push_back(std::make_unique<operation>());
+  operation& fresh = *spare_calls_.back().release();
+  spare_calls_.pop_back();
   fresh.owner = owner.get();
+  fresh.notifier = owner;
   fresh.agreed = terms_of(input);
+  fresh.global = is_global(*owner, input);
   fresh.input = input;
   fresh.state = operation::phase::queued;
   if (!input.fault.empty()) fresh.input.fault = fresh.own_fault = input.fault;
-  fresh.owns_input = false;
-  if (copy_input) fresh.copy_input();
-  fresh.notifier = owner;
+  if (copy_input) take_input(fresh);
 
-  last_ = (first_ == nullptr ? first_ : last_->next) = spare_operations_.back().release();
-  spare_operations_.pop_back();
-  core_->link.blocking = false;
-  advance();
-  if (first_ == nullptr) return &fresh;
+  last_ = (first_ == nullptr ? first_ : last_->next) = &fresh;
+  if (first_ != &fresh) return &fresh;
+  pipeline_->comm.blocking = false;
+  begin_first(copy_input);
+  if (pop_if_done()) return &fresh;
 
   if (!guard.owns_lock()) guard.lock();
-  in_flight_.store(true, std::memory_order_relaxed);  // The lock orders it.
-  list_as_started_here();
+  needs_lock_.store(true, std::memory_order_relaxed);  // The lock orders it.
+  enlist();
   return &fresh;
 }
 
-void context::list_as_started_here() {
-  auto* listed = started_here();
-  if (listed == nullptr) return;
-  std::erase_if(*listed, [](const std::weak_ptr<context>& entry) {
-    const std::shared_ptr<context> other = entry.lock();
-    return !other || !other->in_flight_.load(std::memory_order_relaxed);  // Whoever starts one lists it.
+void communicator::begin_first(bool may_lend) {
+  operation& current = *first_;
+  current.state = operation::phase::running;
+  connection_->watch.begin_call();
+  pipeline_->x.long_data.may_lend = may_lend;
+  current.body = or_fail([&] {
+    return pipeline_->run_sparse_call(current, current.input, {&current.senders, &current.messages});
   });
-  const auto is_this = [&](const std::weak_ptr<context>& entry) { return entry.lock().get() == this; };
-  if (std::ranges::none_of(*listed, is_this)) listed->push_back(weak_from_this());
 }
 
-[[gnu::hot]] void context::advance() {
-  while (first_ != nullptr) {
-    operation& current = *first_;
-    if (current.state == operation::phase::queued) {
-      current.state = operation::phase::running;
-      core_->stalls.begin_call();
-      current.body = or_fail([&] {
-        return exchange(*core_, current, current.caller().chosen(*core_), current.input,
-                        {&current.senders, &current.messages});
-      });
-    } else if (!current.body.done()) {
-      core_->link.resume();
-    }
-    if (!current.body.done()) return;
-
-    current.body = {};
-    current.state = operation::phase::finished;
-    first_ = std::exchange(current.next, nullptr);
-    if (current.abandoned) recycle(&current);
+// True if the first call has finished.
+bool communicator::advance_first(bool may_lend) {
+  operation& current = *first_;
+  const bool running = current.state == operation::phase::running;
+  rendezvous& long_data = pipeline_->x.long_data;
+  or_fail([&] {
+    if (!may_lend && !(running && long_data.lent)) take_input(current);
+    if (running) long_data.allow_lending();
+  });
+  if (!running) {
+    begin_first(true);
+  } else if (!current.body.done()) {
+    pipeline_->comm.resume();
   }
-  in_flight_.store(false, std::memory_order_release);  // Pairs with `drained`.
+  return pop_if_done();
+}
+
+bool communicator::pop_if_done() {
+  operation& current = *first_;
+  if (!current.body.done()) return false;
+  current.body = {};
+  current.state = operation::phase::finished;
+  pipeline_->release_scratch();
+  first_ = std::exchange(current.next, nullptr);
+  if (current.abandoned) recycle(&current);
+  if (first_ == nullptr && !released_ && !finalizing_)
+    needs_lock_.store(false, std::memory_order_release);  // Pairs with `drained`.
+  return true;
 }
 
 // With no goal, until the queue is empty.
-void context::run_until(const operation* goal) {
-  const auto reached = [&] {
-    return goal != nullptr ? goal->state == operation::phase::finished : first_ == nullptr;
-  };
-  core_->link.blocking = goal == nullptr || goal == last_;
-  for (patience idle; !reached();) {
-    advance();
-    if (!simulated && !reached() && idle.wait(core_->link.reason())) tend(*first_, first_->body);
+void communicator::run_until(const operation* goal, bool unwinding) {
+  // The other ranks may be waiting for this one somewhere else.
+  constexpr deadline::seconds while_unwinding{10};
+  deadline limit{unwinding ? timeout.value_or(while_unwinding) : timeout};
+  const char* const why =
+      unwinding ? "an exception dropped this call while it needed the caller's memory" : "HERALD_TIMEOUT";
+
+  for (backoff idle; goal != nullptr ? goal->state != operation::phase::finished : first_ != nullptr;) {
+    pipeline_->comm.blocking = true;
+    if (advance_first(true) || simulated || !idle.pause(pipeline_->comm.reason())) continue;
+    attend(*first_, first_->body);
+    advance_all_but(this);
+    check_deadline(limit, *first_, first_->body, why);
   }
 }
 
-void context::drain() {
+void communicator::drain() {
   const std::scoped_lock guard{lock};
-  if (!core_) throw error{freed};
-  run_until(nullptr);
+  require_open();
+  run_until(nullptr, false);
 }
 
-bool context::test(operation& started) {
+bool communicator::test(operation& started) {
   const std::scoped_lock guard{lock};
-  if (started.state != operation::phase::finished) advance();
-  if (started.state == operation::phase::finished) return true;
-  // The caller may well be polling in a loop.
-  if (!simulated) {
-    testing_.wait(core_->link.reason());
-    tend(*first_, first_->body);
+  while (started.state != operation::phase::finished) {
+    pipeline_->comm.blocking = false;
+    if (advance_first(first_ == &started)) continue;
+    if (simulated) return false;
+    testing_.pause(pipeline_->comm.reason());  // The caller may well be polling in a loop.
+    attend(*first_, first_->body);
+    advance_all_but(this);
+    return false;
   }
-  return false;
+  return true;
 }
 
-[[gnu::hot]] std::string context::wait(operation* started, result out) {
-  const std::unique_lock guard = lock_if_in_flight();
+[[gnu::hot]] std::string communicator::wait(operation* started, result out, bool unwinding) {
+  const std::unique_lock guard = lock_if_needed();
   if (started->state != operation::phase::finished) {
-    const stopwatch::lap timed{started->caller().watch};
-    run_until(started);
+    const stopwatch::lap timed{started->owner->watch};
+    run_until(started, unwinding);
   }
   std::string failure = std::move(started->error);
   if (failure.empty()) {
@@ -145,42 +149,32 @@ bool context::test(operation& started) {
   return failure;
 }
 
-bool context::abandon(operation& started) {
+bool communicator::abandon(operation& started) {
   const std::scoped_lock guard{lock};
   const bool running = started.state == operation::phase::running;
-  const profile& caller = started.caller();
-  const bool would_call_back = caller.settings.before_stage || (caller.choice.callback && !running);
+  const notifier_state& owner = *started.owner;
+  const bool would_call_back = owner.settings.before_stage || (owner.choice.callback && !running);
   if (started.state == operation::phase::finished || would_call_back) return false;
-  if (!started.owns_input) {
-    if (running && core_->input_lent) return false;
-    const auto borrowed = started.input.values;
-    started.copy_input();
-    if (running) core_->departures.rebase(borrowed, started.own_values.data(), core_->call);
-  }
+  if (!started.owns_input && running && pipeline_->x.long_data.lent) return false;
+  or_fail([&] { take_input(started); });
   started.abandoned = true;
   return true;
 }
 
-void context::recycle(operation* finished) {
+void communicator::recycle(operation* finished) {
   constexpr std::size_t most_spares = 16;
   std::unique_ptr<operation> spare{finished};
-  const std::size_t pinned = spare->messages.capacity() + spare->own_values.capacity();
-  if (!core_ || spare_operations_.size() == most_spares || pinned > kept_scratch_bytes) return;
+  if (released_ || spare_calls_.size() == most_spares) return;
   spare->notifier.reset();
   spare->error.clear();
   spare->abandoned = false;
-  spare_operations_.push_back(std::move(spare));
-}
-
-void context::advance_all_but(const context* waiting) {
-  const auto* listed = started_here();
-  for (std::size_t i = 0; listed != nullptr && i < listed->size(); ++i) {
-    const std::shared_ptr<context> other = (*listed)[i].lock();
-    if (!other || other.get() == waiting) continue;
-    const std::unique_lock guard{other->lock, std::try_to_lock};
-    // The lock orders the flag.
-    if (guard.owns_lock() && other->in_flight_.load(std::memory_order_relaxed)) other->advance();
+  inbox_storage::trim(spare->messages);
+  if (std::exchange(spare->owns_input, false)) {
+    spare->own_receivers.release();
+    spare->own_offsets.release();
+    spare->own_values.release();
   }
+  or_fail([&] { spare_calls_.push_back(std::move(spare)); });
 }
 
 }  // namespace herald::detail

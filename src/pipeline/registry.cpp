@@ -1,105 +1,138 @@
-// A context hangs on its communicator as an attribute, and closes with it or at MPI_Finalize. Both are
-// collective, so nothing that a user destroys ever has to communicate.
+// herald's state hangs on the user's communicator as an attribute. MPI runs an attribute's callback on each
+// rank at another time, so freeing a communicator waits for nobody. What must wait is left to MPI_Finalize.
 
-#include "pipeline/context.hpp"
+#include "mpi/window.hpp"
+#include "pipeline/communicator.hpp"
 
 #include <unordered_map>
 
 namespace herald::detail {
 
-std::atomic<std::uint64_t> contexts_closed = 0;
+std::atomic<std::uint64_t> communicators_released = 0;
 
 namespace {
 
 struct registry {
   std::mutex lock;
-  std::unordered_map<void*, std::shared_ptr<context>> open;
+  std::unordered_map<void*, std::shared_ptr<communicator>> open;
+  std::vector<std::shared_ptr<communicator>> finalized;  // Kept, since MPI may no longer be called.
   int key = MPI_KEYVAL_INVALID;
+  bool watches_finalize = false;
   bool finalizing = false;
 };
 
 // Never destroyed, since MPI_Finalize may be called by another static object's destructor.
-registry& all() {
-  static registry& contexts = *new registry;
-  return contexts;
+registry& all_communicators() {
+  static registry& all = *new registry;
+  return all;
 }
 
-void close(context& done) {
-  contexts_closed.fetch_add(1, std::memory_order_relaxed);  // MPI orders it before any reuse of the handle.
-  done.close();
+// Polls `ready` while all work in flight advances.
+template <class Ready>
+void wait_in_registry(const char* operation, Ready ready) {
+  deadline limit{deadline::user_limit()};
+  for (backoff idle; !ready(background_work::advance_all_but(nullptr));) {
+    if (idle.pause(waiting_for::mpi) && limit.has_passed()) limit.give_up(operation, {});
+  }
 }
 
-int on_comm_free(MPI_Comm /*comm*/, int /*key*/, void* attribute, void* /*extra*/) {
-  std::unique_lock guard{all().lock};
-  const auto entry = all().open.extract(attribute);
-  guard.unlock();
-  if (entry) close(*entry.mapped());
-  return MPI_SUCCESS;
+int on_comm_free(MPI_Comm /*comm*/, int /*key*/, void* attribute, void* /*extra*/) noexcept {
+  return or_fail([attribute] {
+    registry& all = all_communicators();
+    std::unique_lock guard{all.lock};
+    const std::shared_ptr<communicator> freed = std::move(all.open.extract(attribute).mapped());
+    if (all.finalizing) all.finalized.push_back(freed);
+    const bool finalize_is_watched = all.watches_finalize;
+    guard.unlock();
+
+    communicators_released.fetch_add(
+        1, std::memory_order_relaxed);  // MPI orders it before any reuse of the handle.
+    if (freed->on_release) std::exchange(freed->on_release, {})();
+    if (simulated && all.finalizing) return MPI_SUCCESS;
+    freed->release();
+    if (all.finalizing) return MPI_SUCCESS;
+    // A session gives no notice of its end, so there nothing can be left for later.
+    wait_in_registry("MPI_Comm_free", [&](bool) { return finalize_is_watched || freed->is_closed(); });
+    return MPI_SUCCESS;
+  });
 }
 
 // The attributes of MPI_COMM_SELF go first, while MPI still works.
-int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*attribute*/, void* /*extra*/) {
-  all().finalizing = true;
-  std::vector<std::shared_ptr<context>> left;
-  for (auto& [attribute, open] : std::exchange(all().open, {})) left.push_back(open);
-  // Closing can block, so all ranks go in one order, whatever order their threads began in.
-  std::ranges::sort(left, {}, &context::id);
-  if (simulated) return MPI_SUCCESS;  // SimGrid refuses MPI calls by now.
-  for (const auto& open : left) close(*open);
-  return MPI_Comm_free_keyval(&all().key);
+int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*attribute*/, void* /*extra*/) noexcept {
+  return or_fail([] {
+    registry& all = all_communicators();
+    all.finalizing = true;
+    if (simulated) return MPI_SUCCESS;  // SimGrid refuses MPI calls by now.
+    for (const auto& [attribute, open] : all.open) open->finalize();
+    wait_in_registry("MPI_Finalize", [](bool work_is_left) { return !work_is_left; });
+    counter_window::free_all();
+    return MPI_SUCCESS;
+  });
 }
 
-void watch_for_finalize() {
-  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &all().key, nullptr),
-        "MPI_Comm_create_keyval");
-  int key = MPI_KEYVAL_INVALID;
-  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr), "MPI_Comm_create_keyval");
-  check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), "MPI_Comm_set_attr");
-  check(MPI_Comm_free_keyval(&key), "MPI_Comm_free_keyval");
+int attribute_key() {
+  registry& all = all_communicators();
+  const std::scoped_lock guard{all.lock};
+  if (all.key == MPI_KEYVAL_INVALID)
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &all.key, nullptr),
+          "MPI_Comm_create_keyval");
+  if (!all.watches_finalize && world_rank() >= 0) {
+    int key = MPI_KEYVAL_INVALID;
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr),
+          "MPI_Comm_create_keyval");
+    check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), "MPI_Comm_set_attr");
+    check(MPI_Comm_free_keyval(&key), "MPI_Comm_free_keyval");
+    all.watches_finalize = true;
+  }
+  return all.key;
 }
 
 void require_usable(MPI_Comm comm) {
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  if (started == 0) throw error{"herald: MPI has not been initialized"};
-  if (ended != 0 || all().finalizing) throw error{"herald: MPI has been finalized"};
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized != 0) throw error{"herald: MPI has been finalized"};
   if (comm == MPI_COMM_NULL) throw error{"herald: the communicator is MPI_COMM_NULL"};
+  // Without MPI_Init, any other communicator is from a session.
+  if ((comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && world_rank() < 0)
+    throw error{"herald: MPI has not been initialized"};
   int inter = 0;
   check(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");
   if (inter != 0) throw error{"herald: the communicator is an intercommunicator"};
 }
 
-// Duplicating a communicator blocks, and a rank may be late for it because it waits for one of this rank's
-// calls in flight. So the ranks meet first.
+// Copying a communicator blocks, and a rank may be late for it because it waits for one of this rank's calls
+// in flight. So the ranks meet first.
 void meet(MPI_Comm comm) {
   if (simulated) return;  // Its MPI_Ibarrier is no barrier.
   MPI_Request request = MPI_REQUEST_NULL;
   check(MPI_Ibarrier(comm, &request), "MPI_Ibarrier");
-  patience idle;
-  for (int met = 0; met == 0; idle.wait(waiting_for::mpi)) {
-    context::advance_all_but(nullptr);
+  wait_in_registry("the first call on a communicator", [&](bool) {
+    int met = 0;
     check(MPI_Test(&request, &met, MPI_STATUS_IGNORE), "MPI_Test");
-  }
+    return met != 0;
+  });
 }
 
 }  // namespace
 
-std::shared_ptr<context> context_of(MPI_Comm comm) {
-  require_usable(comm);
-  [[maybe_unused]] static const bool watching = (watch_for_finalize(), true);
+std::shared_ptr<communicator> communicator::of(MPI_Comm user) {
+  require_usable(user);
+  const int key = attribute_key();
+  registry& all = all_communicators();
 
   void* attribute = nullptr;
   int found = 0;
-  check(MPI_Comm_get_attr(comm, all().key, static_cast<void*>(&attribute), &found), "MPI_Comm_get_attr");
-  if (found != 0) return static_cast<context*>(attribute)->shared_from_this();
+  check(MPI_Comm_get_attr(user, key, static_cast<void*>(&attribute), &found), "MPI_Comm_get_attr");
+  if (found != 0)
+    return std::static_pointer_cast<communicator>(static_cast<communicator*>(attribute)->shared_from_this());
 
-  meet(comm);
-  auto made = std::make_shared<context>(comm);
-  check(MPI_Comm_set_attr(comm, all().key, made.get()), "MPI_Comm_set_attr");
-  const std::scoped_lock guard{all().lock};
-  return all().open[made.get()] = made;
+  meet(user);
+  auto made = std::make_shared<communicator>(user);
+  if (all.finalizing) made->finalize_at_once();
+  advance_all_but(nullptr);  // The ranks have met, so what they freed before can now close.
+  check(MPI_Comm_set_attr(user, key, made.get()), "MPI_Comm_set_attr");
+  const std::scoped_lock guard{all.lock};
+  return all.open[made.get()] = made;
 }
 
 }  // namespace herald::detail

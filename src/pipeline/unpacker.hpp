@@ -2,33 +2,37 @@
 
 #include <herald/detail/raw_inbox.hpp>
 
-#include "base/bytes.hpp"
-#include "base/loans.hpp"
-#include "base/parcel.hpp"
+#include "base/buffer.hpp"
+#include "base/envelope.hpp"
+#include "mpi/rendezvous.hpp"
 
 #include <span>
 #include <vector>
 
 namespace herald::detail {
 
-/// Lays arrived parcels out as an inbox, and notes where the bytes that are still to come must land.
+/// Lays arrived envelopes out as an inbox, and lists where the data that is still to come must land.
 class unpacker {
  public:
-  void place(std::span<const parcel> incoming, std::size_t element_size, std::size_t alignment,
-             raw_inbox& out, loans* lender);
+  void place(std::span<const envelope> arrived, std::size_t element_size, std::size_t alignment,
+             raw_inbox& out, rendezvous& long_data);
 
-  /// Parcels that ascend by sender, in the order of `senders` instead.
-  std::span<const parcel> rearrange(std::span<const parcel> incoming, std::span<const int> senders);
+  /// Envelopes that ascend by sender, in the order of `senders` instead.
+  std::span<const envelope> rearrange(std::span<const envelope> arrived, std::span<const int> senders);
 
-  /// Once `contents` have arrived: opens the tables among them.
+  /// Once the data that came by rendezvous is here: opens the tables of lengths in it.
   void open_late_tables();
 
-  transfers contents;  ///< Of parcels that did not carry theirs.
-  transfers large;     ///< Messages that tables announced.
+  void release() {
+    landing_.release();
+    large.clear();
+  }
+
+  receive_list large;  ///< Messages that tables announced.
 
  private:
   struct table {
-    parcel item;
+    envelope item;
     std::size_t* ends;  // Where its messages' offsets go; the one before is already set.
     std::byte* place;
   };
@@ -36,7 +40,7 @@ class unpacker {
   void open(const table& packed);
 
   std::size_t element_size_ = 1;
-  std::vector<parcel> rearranged_;
+  std::vector<envelope> rearranged_;
   std::vector<table> late_;
   byte_buffer landing_;
 };

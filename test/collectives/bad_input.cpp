@@ -68,7 +68,7 @@ TEST_CASE("one rank's bad argument throws on every rank") {
 }
 
 TEST_CASE("arguments that differ between ranks throw on every rank") {
-  if (ranks() == 1) return;
+  SKIP_UNLESS(ranks() > 1);
   under_every_algorithm([](herald::notifier& n) {
     const bool odd_one = rank() == ranks() - 1;
     const int root = odd_one ? 1 : 0;

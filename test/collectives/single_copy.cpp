@@ -38,7 +38,7 @@ TEST_CASE("when the kernel refuses one rank a direct copy, all go on through sha
   herald::notifier n{comm, herald::algo::node{}};
   herald::barrier(n);
   // Across nodes, or without shared memory, MPI makes such calls of its own.
-  if (ranks() == 1 || n.description() != "node") return;
+  SKIP_UNLESS(ranks() > 1 && n.description() == "node");
 
   refusing = rank() == ranks() - 1;
   check_alltoall(n);

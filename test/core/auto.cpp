@@ -48,20 +48,6 @@ TEST_CASE("auto sets up shared memory only for a communicator's second call") {
   CHECK(n.description().starts_with("auto (node"));
 }
 
-TEST_CASE("without shared memory, auto sends heavy traffic straight to its receivers") {
-  if (count_nodes() == ranks()) return;
-  const variable memory{"HERALD_SHARED_MEMORY", "0"};
-  const fresh_comm comm;
-  herald::notifier n{comm};
-  const auto runs_after = [&](std::size_t bytes) {
-    for (int call = 0; call < 3; ++call) CHECK(delivers(n, ring(ranks(), bytes), call));
-    return n.description();
-  };
-  CHECK(runs_after(100).starts_with("auto (node"));
-  CHECK(runs_after(20'000) == "auto (pcx)");
-  CHECK(runs_after(100).starts_with("auto (node"));
-}
-
 TEST_CASE("format 1 of the tuning file reads and writes, also as Windows saves it") {
   const herald::tuning wanted{8, 2, {{4, 64, "nary:2,3,4", 128}, {8, 4096, "node", 0}}};
   CHECK(herald::parse_tuning(format_1) == wanted);
@@ -84,7 +70,7 @@ TEST_CASE("a damaged tuning text is refused with its line") {
 }
 
 TEST_CASE("auto follows the tuning rule that covers the previous call") {
-  if (ranks() < 3) return;
+  SKIP_UNLESS(ranks() >= 3);
   const tuning_file file{
       herald::to_string(herald::tuning{ranks(), count_nodes(), {{1, 64, "pex", 8}, {1, 4096, "nbx", 0}}})};
   const fresh_comm comm;

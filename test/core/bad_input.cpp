@@ -51,7 +51,7 @@ TEST_CASE("a width whose product wraps round is refused") {
 }
 
 TEST_CASE("element sizes, widths and calls that differ throw on every rank") {
-  if (ranks() == 1) return;
+  SKIP_UNLESS(ranks() > 1);
   for_each_algorithm([](const herald::algorithm& choice) {
     herald::notifier n{MPI_COMM_WORLD, choice};
     const bool odd_one = rank() == 1;
@@ -86,7 +86,7 @@ TEST_CASE("a bad algorithm or option on one rank fails the constructor on all") 
 }
 
 TEST_CASE("one call through notifiers with different algorithms throws on every rank") {
-  if (ranks() == 1) return;
+  SKIP_UNLESS(ranks() > 1);
   const fresh_comm comm;
   for (const auto& [usual, other] : {std::pair{"auto", "nbx"}, {"pcx", "rsx"}, {"node", "auto"}}) {
     herald::notifier most{comm, {usual}};
@@ -101,7 +101,7 @@ TEST_CASE("one call through notifiers with different algorithms throws on every 
 }
 
 TEST_CASE("an alarm about different algorithms spares the good call before") {
-  if (ranks() < 3) return;
+  SKIP_UNLESS(ranks() >= 3);
   const fresh_comm comm;
   herald::notifier usual{comm, herald::algo::hub{}};
   herald::notifier other{comm, herald::algo::nbx{}};
@@ -135,7 +135,7 @@ TEST_CASE("a rank that is merely very late raises no alarm") {
 
 TEST_CASE("a communicator that herald cannot use is refused") {
   CHECK(mentions(error_of([] { const herald::notifier n{MPI_COMM_NULL}; }), "MPI_COMM_NULL"));
-  if (ranks() == 1) return;
+  SKIP_UNLESS(ranks() > 1);
   const fresh_comm half{rank() % 2};
   MPI_Comm inter = MPI_COMM_NULL;
   MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank() % 2, 0, &inter);

@@ -50,7 +50,7 @@ TEST_CASE("the inline threshold and the chunk size change no result") {
 }
 
 TEST_CASE("content above the inline threshold costs a message of its own") {
-  if (ranks() == 1) return;
+  SKIP_UNLESS(ranks() > 1);
   const auto messages = [](std::size_t threshold) {
     herald::notifier n{MPI_COMM_WORLD, herald::algo::binary{}, {.inline_bytes = threshold}};
     n.notify_payload(std::array{(rank() + 1) % ranks()}, std::array<char, 100>{}, 100);

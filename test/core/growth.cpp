@@ -32,6 +32,10 @@ TEST_CASE("no rank sends more messages than its algorithm's documented cost") {
       {"nbx", receivers + barrier},
       {"ranges", rounds(2) + receivers},
       {"superset", others + barrier},
+      {"allgather:mpi", 2},
+      {"pex:mpi", 1},
+      {"pcx:mpi", receivers + 1},
+      {"nbx:mpi", receivers + 1},
       {"node", 16},
       {"auto", 16},
   };
@@ -45,7 +49,6 @@ TEST_CASE("no rank sends more messages than its algorithm's documented cost") {
     REQUIRE(bounds.contains(choice.name));
     CHECK(n.counters().mpi_messages <= bounds.at(choice.name));
     // A named algorithm really talks through MPI.
-    if (choice.name != "node" && choice.name != "auto")
-      CHECK((n.counters().mpi_messages > 0) == (ranks() > 1));
+    if (choice.name != "node" && choice.name != "auto" && ranks() > 1) CHECK(n.counters().mpi_messages > 0);
   });
 }

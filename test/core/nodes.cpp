@@ -8,6 +8,9 @@ using namespace test;
 
 namespace {
 
+constexpr const char* cheap = "400";
+constexpr const char* dear = "10000";
+
 void check_node(MPI_Comm comm) {
   herald::notifier n{comm, herald::algo::node{}};
   for (int seed = 0; seed < 5; ++seed) check_round(n, {seed});
@@ -38,29 +41,35 @@ TEST_CASE("node works in blocks, round robin, unevenly and with one rank a node"
   for (const std::string& labels :
        std::vector<std::string>{"a,a,a,a,b,b,b,b,c,c,c,c,d,d,d,d", "a,b,c", "a,b,b,c,b,a,b",
                                 "a,a,b,c,d,e,f,g,h,i,j,k,l,a,b,b", one_rank_each()}) {
-    for (const char* shared : {"1", "0"}) {
-      INFO(labels, " with HERALD_SHARED_MEMORY=", shared);
+    for (const char* cost : {cheap, dear}) {
+      INFO(labels, " with messages of ", std::string{cost}, " ns");
       const variable nodes{"HERALD_PRETEND_NODES", labels};
-      const variable memory{"HERALD_SHARED_MEMORY", shared};
+      const variable message{"HERALD_MESSAGE_NANOSECONDS", cost};
+      const variable waiting{"HERALD_OVERSUBSCRIBED", cost == cheap && ranks() == 2 ? "0" : "1"};
       check_node(fresh_comm{});
     }
   }
 }
 
-TEST_CASE("with many nodes, the crossing follows the previous call") {
-  if (ranks() < 12) return;
-  const variable nodes{"HERALD_PRETEND_NODES", one_rank_each()};
-  const fresh_comm comm;
-  herald::notifier n{comm};
-  const auto crossing_after = [&](std::size_t length) {
+TEST_CASE("the crossing follows the cost of a message and the previous call, and never the cores") {
+  SKIP_UNLESS(ranks() >= 12);
+  const auto crossing_after = [](const std::string& labels, const char* cost, std::size_t length) {
+    const variable nodes{"HERALD_PRETEND_NODES", labels};
+    const variable message{"HERALD_MESSAGE_NANOSECONDS", cost};
+    const fresh_comm comm;
+    herald::notifier n{comm};
     const traffic calls{.seed = 1, .most_messages = 60, .lengths = {length}};
     const mail sent = calls.own();
     for (int call = 0; call < 3; ++call)
       CHECK(calls.delivered(n.notify_payload(sent.receivers, sent.values, length)));
     return n.description();
   };
-  CHECK(mentions(crossing_after(1), "nodes, nary"));
-  CHECK(mentions(crossing_after(200), "nodes, nbx"));
+  CHECK(mentions(crossing_after(one_rank_each(), cheap, 1), "nodes, nary"));
+  CHECK(mentions(crossing_after(one_rank_each(), cheap, 100), "nodes, pcx"));
+  CHECK(mentions(crossing_after(one_rank_each(), dear, 1), "nodes, binary"));
+  CHECK(mentions(crossing_after("a,b,c,d", cheap, 1), "nodes, direct"));
+  CHECK(mentions(crossing_after("a,b,c,d", dear, 1), "nodes, hub"));
+  CHECK(mentions(crossing_after("a,b,c,d", dear, 500), "nodes, direct"));
 }
 
 TEST_CASE("node works on sub-communicators, both halves at once") {
@@ -68,7 +77,7 @@ TEST_CASE("node works on sub-communicators, both halves at once") {
   check_node(fresh_comm{rank() % 2, -rank()});
 }
 
-TEST_CASE("one rank without shared memory makes all use messages") {
+TEST_CASE("a rank without shared memory is reached by messages") {
   const variable nodes{"HERALD_PRETEND_NODES", "a"};
   const variable memory{"HERALD_SHARED_MEMORY", rank() == 0 ? "0" : "1"};
   const fresh_comm comm;
@@ -79,7 +88,8 @@ TEST_CASE("one rank without shared memory makes all use messages") {
   int together = ranks(node);
   MPI_Comm_free(&node);
   MPI_Bcast(&together, 1, MPI_INT, 0, comm);
-  if (together > 1) CHECK(mentions(n.description(), "no shared memory"));
+  SKIP_UNLESS(together > 1);
+  CHECK(mentions(n.description(), "no shared memory"));
 }
 
 TEST_CASE("small messages cross in one bundle for each pair of nodes at most") {

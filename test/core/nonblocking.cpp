@@ -150,7 +150,7 @@ TEST_CASE("a handle dropped by an exception waits for nobody, and lets go of its
     unwind(n, 0, ring(ranks(), 100));
   });
 
-  // Across nodes a call waits in several stages, and gateways in other ones than the rest.
+  // Across nodes a call waits in several stages, and leaders in other ones than the rest.
   const variable nodes{"HERALD_PRETEND_NODES", "a,a,b"};
   for (const char* shared : {"1", "0"}) {
     const variable memory{"HERALD_SHARED_MEMORY", shared};

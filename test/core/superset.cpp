@@ -47,7 +47,7 @@ TEST_CASE("the callback sees each receiver once, in order") {
 }
 
 TEST_CASE("a callback's false claims are bad input") {
-  if (ranks() == 1) return;
+  SKIP_UNLESS(ranks() > 1);
   std::function<void(std::vector<int>&)> spoil;
   const auto callback = [&](std::span<const int>, std::vector<int>& extra, std::vector<int>& senders) {
     extra = {step(1)};

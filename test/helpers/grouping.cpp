@@ -1,4 +1,4 @@
-#include "helpers/grouping.hpp"
+#include "base/grouping.hpp"
 
 #include "support.hpp"
 

@@ -1,9 +1,9 @@
 helpers_test = executable('helpers-test',
   'directory.cpp', 'graph.cpp', 'grouping.cpp', 'outbox.cpp', 'request_reply.cpp', 'route.cpp',
   'element_types.cpp', 'message_queue.cpp', 'objects.cpp',
-  files('../../src/helpers/grouping.cpp'),  # The library does not export it.
+  files('../../src/base/grouping.cpp', '../../src/base/aligned_memory.cpp', '../../src/base/memory_cache.cpp'),  # The library does not export it.
   include_directories: private_includes,
-  dependencies: mpi_test_dep,
+  dependencies: [mpi_test_dep, boost_dep],
   override_options: test_options)
 
 foreach ranks : rank_counts

@@ -36,13 +36,14 @@ void use_and_free_communicators(int count) {
   const std::size_t shared_bytes = memory_bytes("RssShmem");
   const mpi_probe mpi;
   CHECK(use_and_free(count));
-  CHECK(mpi->communicators == 0);
-  CHECK(mpi->windows == 0);
+  // Freeing waits for nobody, so the last of each is left for later.
+  CHECK(mpi->communicators <= 1);
+  CHECK(mpi->windows <= 1);
   CHECK(open_files() == files);
   CHECK(memory_bytes("RssShmem") <= shared_bytes + (8 << 20));
 }
 
-TEST_CASE("a freed communicator takes herald's resources with it") { use_and_free_communicators(24); }
+TEST_CASE("a freed communicator takes herald's resources with it") { use_and_free_communicators(48); }
 
 TEST_CASE("10,000 communicators are made, used and freed" * doctest::test_suite("slow")) {
   use_and_free_communicators(10'000);
@@ -56,7 +57,7 @@ TEST_CASE("more notifiers than MPICH has communicators share one duplicate") {
   while (notifiers.size() < 5000) notifiers.emplace_back(comm);
   CHECK(delivers_a_few_rounds(notifiers.front()));
   CHECK(delivers_a_few_rounds(notifiers.back()));
-  CHECK(mpi->communicators == 1);
+  CHECK(mpi->communicators <= 1);  // It may also have closed one that an earlier test freed.
 }
 
 TEST_CASE("tags wrap under a tiny limit") {
@@ -74,11 +75,14 @@ TEST_CASE("tags wrap under a tiny limit") {
 }
 
 // Open MPI's are slow and hang after 2^24 calls, and SimGrid's MPI_Ibarrier is no barrier.
-TEST_CASE("no algorithm relies on MPI's non-blocking collectives") {
+TEST_CASE("only the algorithms on MPI's collectives use those") {
   herald::default_notifier(MPI_COMM_WORLD);  // The ranks meet once, to duplicate the communicator.
   const mpi_probe mpi;
-  under_every_algorithm([](herald::notifier& n) { CHECK(delivers_a_few_rounds(n)); });
-  CHECK(mpi->library_collectives == 0);
+  under_every_algorithm([&](herald::notifier& n) {
+    mpi->library_collectives = 0;
+    CHECK(delivers_a_few_rounds(n));
+    CHECK((mpi->library_collectives > 0) == n.description().ends_with(":mpi"));
+  });
 }
 
 TEST_CASE("messages longer than the chunk limit travel in pieces") {
@@ -94,6 +98,51 @@ TEST_CASE("messages longer than the chunk limit travel in pieces") {
   };
   under_every_algorithm(body, comm, {.chunk_bytes = chunk});
   CHECK(mpi->longest_send == chunk);
+}
+
+TEST_CASE("nary's leaves are BOTTOM consecutive ranks, which exchange first") {
+  SKIP_UNLESS(ranks() == 7);
+  herald::notifier n{MPI_COMM_WORLD, herald::algo::nary{.top = 4, .interior = 8, .bottom = 3}};
+  const mpi_probe mpi;
+  n.notify({});
+  // Leaves {0, 1, 2}, {3, 4, 5} and {6}, whose missing ranks 4 and 5 stand in for.
+  const std::vector<std::vector<int>> wanted{{1, 2, 3, 6}, {2, 0, 4}, {0, 1, 5},   {4, 5, 6, 0},
+                                             {5, 3, 1},    {3, 4, 2}, {4, 5, 0, 3}};
+  std::vector<int> receivers;
+  for (const mpi_send& each : mpi->sends) receivers.push_back(each.to);
+  CHECK(receivers == wanted[rank()]);
+}
+
+TEST_CASE("eight bytes travel with eight of envelope") {
+  herald::notifier n{MPI_COMM_WORLD, herald::algo::nbx{}};
+  const mpi_probe mpi;
+  CHECK(delivers(n, ring(n.size(), 8)));
+  constexpr std::size_t agreement = 8;
+  CHECK(mpi->longest_send == 8 + 8 + agreement);
+}
+
+TEST_CASE("long data leaves before anything else, in every call") {
+  constexpr std::size_t bytes = 200'000;
+  setenv("HERALD_SHARED_MEMORY", "0", 1);
+  const test::fresh_comm comm;
+  const auto body = [&](herald::notifier& n) {
+    CHECK(delivers_a_few_rounds(n));
+    const herald::route to_next{n, std::vector{(n.rank() + 1) % n.size()}};
+    const std::vector<char> data(bytes * n.size());
+    std::vector<char> result(data.size());
+    const std::vector<std::function<void()>> calls{
+        [&] { CHECK(delivers(n, ring(n.size(), bytes))); },
+        [&] { to_next.forward(std::span{data}.first(bytes), bytes); },
+        [&] { herald::alltoall(n, data, result); }};
+    for (const auto& call : calls) {
+      const mpi_probe mpi;
+      call();
+      REQUIRE(!mpi->sends.empty());
+      CHECK(mpi->sends[0].bytes == bytes);
+    }
+  };
+  under_every_algorithm(body, comm);
+  unsetenv("HERALD_SHARED_MEMORY");
 }
 
 TEST_CASE("rsx runs as pcx on every rank when one gets no window") {

@@ -6,10 +6,11 @@ namespace {
 
 stress::mpi_record record;
 
-void note_send(int count, MPI_Datatype type, int tag) {
+void note_send(int count, MPI_Datatype type, int to, int tag) {
   int size = 0;
   PMPI_Type_size(type, &size);
   record.longest_send = std::max(record.longest_send, static_cast<std::size_t>(count) * size);
+  if (record.is_recording) record.sends.push_back({to, static_cast<std::size_t>(count) * size});
   record.largest_tag = std::max(record.largest_tag, tag);
 }
 
@@ -32,7 +33,7 @@ int note_window(int status, MPI_Comm comm, MPI_Win* made) {
 
 }  // namespace
 
-stress::mpi_probe::mpi_probe() { record = {}; }
+stress::mpi_probe::mpi_probe() { record = {.is_recording = true}; }
 stress::mpi_probe::~mpi_probe() { record = {}; }
 stress::mpi_record* stress::mpi_probe::operator->() const { return &record; }
 
@@ -47,19 +48,19 @@ int MPI_Comm_get_attr(MPI_Comm comm, int key, void* value, int* found) {
 }
 
 int MPI_Send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
-  note_send(count, type, tag);
+  note_send(count, type, to, tag);
   return PMPI_Send(data, count, type, to, tag, comm);
 }
 
 int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
               MPI_Request* request) {
-  note_send(count, type, tag);
+  note_send(count, type, to, tag);
   return record.refuse_sends ? MPI_ERR_OTHER : PMPI_Isend(data, count, type, to, tag, comm, request);
 }
 
 int MPI_Issend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
                MPI_Request* request) {
-  note_send(count, type, tag);
+  note_send(count, type, to, tag);
   return PMPI_Issend(data, count, type, to, tag, comm, request);
 }
 
@@ -72,6 +73,28 @@ int MPI_Iallreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_
                    MPI_Request* request) {
   ++record.library_collectives;
   return PMPI_Iallreduce(in, out, count, type, op, comm, request);
+}
+
+int MPI_Iallgather(const void* in, int count, MPI_Datatype type, void* out, int out_count,
+                   MPI_Datatype out_type, MPI_Comm comm, MPI_Request* request) {
+  ++record.library_collectives;
+  return PMPI_Iallgather(in, count, type, out, out_count, out_type, comm, request);
+}
+
+int MPI_Ialltoall(const void* in, int count, MPI_Datatype type, void* out, int out_count,
+                  MPI_Datatype out_type, MPI_Comm comm, MPI_Request* request) {
+  ++record.library_collectives;
+  return PMPI_Ialltoall(in, count, type, out, out_count, out_type, comm, request);
+}
+
+int MPI_Ireduce_scatter_block(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op,
+                              MPI_Comm comm, MPI_Request* request) {
+  ++record.library_collectives;
+  return PMPI_Ireduce_scatter_block(in, out, count, type, op, comm, request);
+}
+
+int MPI_Comm_create(MPI_Comm comm, MPI_Group ranks, MPI_Comm* made) {
+  return note_communicator(PMPI_Comm_create(comm, ranks, made), made);
 }
 
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* made) { return note_communicator(PMPI_Comm_dup(comm, made), made); }

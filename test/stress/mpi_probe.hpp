@@ -10,14 +10,21 @@
 
 namespace stress {
 
+struct mpi_send {
+  int to;
+  std::size_t bytes;
+};
+
 struct mpi_record {
   int tag_limit = INT_MAX;      ///< What MPI_TAG_UB is lowered to.
   bool refuse_windows = false;  ///< Making a window fails on this rank, whatever the others get.
   bool refuse_sends = false;
 
+  bool is_recording = false;
+  std::vector<mpi_send> sends;
   int largest_tag = 0;
   std::size_t longest_send = 0;
-  int library_collectives = 0;        ///< Non-blocking barriers and reductions.
+  int library_collectives = 0;        ///< The non-blocking ones.
   int communicators = 0;              ///< Made and not yet freed,
   int windows = 0;                    ///< and likewise.
   std::vector<MPI_Win> made_windows;  ///< Even if it was refused.

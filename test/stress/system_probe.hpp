@@ -9,9 +9,9 @@
 namespace stress {
 
 /// The steps by which a rank gets its node's shared memory.
-enum class system_call { none, memfd_create, open, mmap };
+enum class system_call { none, shmget, shmat };
 
-/// This call fails whenever it concerns herald's shared memory.
+/// This call fails.
 inline std::atomic<system_call> failing_call = system_call::none;
 
 inline std::atomic<long> yields = 0;

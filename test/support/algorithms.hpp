@@ -4,6 +4,8 @@
 
 #include <doctest/doctest.h>
 
+#include "support/skip.hpp"
+
 #include <functional>
 #include <string>
 #include <vector>

@@ -28,7 +28,8 @@ struct call {
   const std::span<const int>* known_senders = nullptr;
   /// Set by a collective: what the ranks compare instead of the element size and width.
   const terms* agreed = nullptr;
-  bool single_copy = false;  ///< See `schedule::prefer_single_copy`.
+  bool single_copy = false;  ///< The values were not just written, so the kernel may as well copy them.
+  bool vote = false;         ///< With `agreed`: see `result::any_vote`.
   /// A blocking payloadv may give each message its own memory, in place of `offsets`. Pieces that may alias
   /// the result lie in `values`.
   std::span<const std::span<const std::byte>> pieces{};
@@ -38,6 +39,7 @@ struct call {
 struct result {
   std::vector<int>* senders = nullptr;
   raw_inbox* messages = nullptr;
+  bool* any_vote = nullptr;  ///< Set to whether any rank voted true.
 };
 
 template <contiguous_values Values>

@@ -1,32 +1,13 @@
 #include "helpers/halo/core.hpp"
 
-#include <herald/detail/schedule.hpp>
+#include "pipeline/schedule.hpp"
 
-#include "pipeline/context.hpp"
-
-#include <sys/shm.h>
+#include "pipeline/communicator.hpp"
 
 namespace herald::detail {
 
-std::optional<shared_segment> shared_segment::create(std::size_t bytes) {
-  const int id = shmget(IPC_PRIVATE, bytes, 0600);
-  if (id < 0) return {};
-  std::optional<shared_segment> made = attach({id});
-  shmctl(id, IPC_RMID, nullptr);
-  return made;
-}
-
-std::optional<shared_segment> shared_segment::attach(const address& where) {
-  void* const memory = shmat(where.id, nullptr, 0);
-  if (reinterpret_cast<std::intptr_t>(memory) == -1) return {};
-  shared_segment attached;
-  attached.memory_ = {static_cast<std::byte*>(memory), shmdt};
-  attached.where_ = where;
-  return attached;
-}
-
 halo_core::halo_core(const notifier& n)
-    : comm{state_of(n)->home->drained().link.comm},
+    : comm{state_of(n)->home->drained().comm.handle},
       rank{n.rank()},
       chunk_bytes{state_of(n)->settings.chunk_bytes},
       n_{n},
@@ -35,15 +16,13 @@ halo_core::halo_core(const notifier& n)
   tag = next++;
 }
 
-bool halo_core::is_open() const { return state_of(n_)->home->core() != nullptr; }
+bool halo_core::is_open() const { return state_of(n_)->home->is_open(); }
 
-bool halo_core::shares_memory_with(int /*peer*/) const { return layout_of(n_).shares_memory(); }
+bool halo_core::shares_memory_with(int /*peer*/) const { return layout_of(*state_of(n_)).shares_memory(); }
 
 void halo_core::tend() const {
-  int found = 0;
-  check(MPI_Iprobe(rank, *tag, comm, &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
   advance_own();
-  context::advance_all_but(nullptr);
+  state_of(n_)->home->attend_to_others(nullptr);
 }
 
 }  // namespace herald::detail

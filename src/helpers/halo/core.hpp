@@ -4,30 +4,14 @@
 
 #include <herald/notifier.hpp>
 
-#include "base/patience.hpp"
-#include "mpi/channel.hpp"
+#include "base/backoff.hpp"
+#include "mpi/private_comm.hpp"
+#include "node/shared_segment.hpp"
 
 #include <memory>
 #include <optional>
 
 namespace herald::detail {
-
-/// Zeroed memory that one rank creates, and others on its node attach.
-class shared_segment {
- public:
-  struct address {
-    int id = -1;
-  };
-  static std::optional<shared_segment> create(std::size_t bytes);
-  static std::optional<shared_segment> attach(const address& where);
-
-  std::byte* data() const { return memory_.get(); }
-  address where() const { return where_; }
-
- private:
-  std::shared_ptr<std::byte> memory_;
-  address where_;
-};
 
 /// One halo's share of its notifier's communicator.
 class halo_core {
@@ -48,15 +32,15 @@ class halo_core {
   /// Polls until `missing()` is empty.
   template <class Missing>
   void wait(Missing missing) {
-    patience idle;
+    backoff idle;
     while (const std::optional<waiting_for> reason = missing()) {
-      if (idle.wait(*reason)) tend();
+      if (idle.pause(*reason)) tend();
     }
   }
 
   /// For a caller who polls.
   void idle(waiting_for reason) {
-    if (testing_.wait(reason)) tend();
+    if (testing_.pause(reason)) tend();
   }
 
  private:
@@ -64,7 +48,7 @@ class halo_core {
 
   notifier n_;
   counters* tally_;
-  patience testing_;
+  backoff testing_;
 };
 
 }  // namespace herald::detail

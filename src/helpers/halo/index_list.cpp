@@ -2,7 +2,7 @@
 
 #include <herald/detail/bytes.hpp>
 
-#include "helpers/item_size.hpp"
+#include "base/item_size.hpp"
 
 #include <cstring>
 

@@ -94,8 +94,8 @@ void halo_state::grow_rings(std::size_t entry_bytes) {
   for (const halo_neighbour& peer : neighbours) bytes += peer.shares_memory ? shape_for(peer).bytes() : 0;
   if (bytes == 0) return;
 
-  std::optional<shared_segment> made = shared_segment::create(bytes);
-  const auto segment = made ? std::make_shared<shared_segment>(std::move(*made)) : nullptr;
+  shared_segment made = shared_segment::create(bytes);
+  const auto segment = made ? std::make_shared<shared_segment>(std::move(made)) : nullptr;
   std::size_t offset = 0;
   for (halo_neighbour& peer : neighbours) {
     if (!peer.shares_memory) continue;

@@ -43,7 +43,7 @@ void outgoing_stream::replace_ring(std::shared_ptr<shared_segment> segment, std:
   segment_ = std::move(segment);
   if (!segment_) return;
   ring_ = {segment_->data() + offset, shape};
-  offer_ = {segment_->where(), offset, shape};
+  offer_ = {segment_->address(), offset, shape};
 }
 
 void outgoing_stream::send(halo_core& core, halo_envelope envelope, std::span<const std::byte> body,
@@ -121,7 +121,7 @@ void incoming_stream::read_header(halo_core& core, const destination& direct) {
 
 void incoming_stream::attach(const ring_offer& offer) {
   segment_ = shared_segment::attach(offer.segment);
-  ring_ = segment_ ? ring_reader{segment_->data() + offer.offset, offer.shape} : ring_reader{};
+  ring_ = segment_ ? ring_reader{segment_.data() + offer.offset, offer.shape} : ring_reader{};
 }
 
 }  // namespace herald::detail

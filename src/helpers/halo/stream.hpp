@@ -9,7 +9,7 @@
 // A ring is offered in a header. Nobody waits for the answer: messages go through MPI until the receiver has
 // attached the ring, and for ever if it cannot.
 
-#include <herald/detail/aligned_memory.hpp>
+#include "base/aligned_memory.hpp"
 
 #include "helpers/halo/core.hpp"
 #include "helpers/halo/envelope.hpp"
@@ -50,7 +50,7 @@ struct stream_header {
 };
 
 struct ring_offer {
-  shared_segment::address segment;
+  segment_address segment;
   std::size_t offset;
   ring_shape shape;
 };
@@ -174,7 +174,7 @@ class incoming_stream {
   std::size_t expected_bytes_ = 0;
   aligned_memory buffer_;
   request_list receives_;
-  std::optional<shared_segment> segment_;
+  shared_segment segment_;
 };
 
 }  // namespace herald::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <herald/algorithm.hpp>
+#include <herald/counters.hpp>
+#include <herald/detail/terms.hpp>
+#include <herald/options.hpp>
+
+#include "algorithms/table.hpp"
+#include "base/stopwatch.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace herald::detail {
+
+class communicator;
+struct pipeline;
+
+/// What a notifier and its copies bring to each of their calls.
+struct notifier_state {
+  /// Collective: all ranks agree on the algorithm, the options and the tuning.
+  static std::shared_ptr<notifier_state> make(MPI_Comm comm, const algorithm& choice,
+                                              const options& settings);
+
+  std::shared_ptr<communicator> home;
+  algorithm choice;
+  options settings;
+  detail::family family = family::classic;
+  std::string identity;  ///< The algorithm and the settings that must be the same on all ranks.
+  std::uint64_t identity_hash = 0;
+
+  herald::counters tally;
+  stopwatch watch;
+  std::optional<std::size_t> latest_inline_bytes;
+
+  algorithm_base* chosen = nullptr;
+  const pipeline* chosen_in = nullptr;  ///< A restart replaces the pipeline, and its algorithms.
+};
+
+/// One collective call on one rank.
+struct call_state {
+  notifier_state* owner = nullptr;
+  terms agreed{""};
+  bool global = true;  ///< False if the agreement reaches neighbours at most.
+  std::string error;   ///< For the caller to throw.
+};
+
+}  // namespace herald::detail
