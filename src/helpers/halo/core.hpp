@@ -7,47 +7,88 @@
 #include "base/backoff.hpp"
 #include "mpi/private_comm.hpp"
 #include "node/shared_segment.hpp"
+#include "pipeline/communicator.hpp"
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 namespace herald::detail {
 
 /// One halo's share of its notifier's communicator.
-class halo_core {
+///
+/// From `leave_in_flight` until its transfers are over, any thread that waits inside herald advances the
+/// halo, under `lock`. Otherwise only the thread that uses the halo comes here, and it takes no lock.
+class halo_core : public background_work {
  public:
-  /// Takes a tag that no other halo on this rank has.
   explicit halo_core(const notifier& n);
+  ~halo_core() override;
 
-  bool is_open() const;
-  bool shares_memory_with(int peer) const;
-  counters& tally() const { return *tally_; }
+  bool is_open() const { return home_.is_open(); }
+  bool may_share_memory_with(int peer) const;
 
-  MPI_Comm comm = MPI_COMM_NULL;
-  int rank;
-  std::optional<int> tag;  ///< Of the messages that this rank receives. Empty if all were taken.
-  std::size_t chunk_bytes;
-  std::function<void()> advance_own;
+  /// Whether this halo may have a segment. The system has few, and the core must find some left.
+  bool claim_segment();
 
-  /// Polls until `missing()` is empty.
-  template <class Missing>
-  void wait(Missing missing) {
-    backoff idle;
-    while (const std::optional<waiting_for> reason = missing()) {
-      if (idle.pause(*reason)) tend();
+  /// Adds to the notifier's counters.
+  void count(const counters& more) const;
+
+  const MPI_Comm comm;
+  const int rank;
+  const std::size_t chunk_bytes;
+  const std::optional<int> tag;  ///< Of the messages that this rank receives. Empty if all were taken.
+
+ protected:
+  /// Advances all exchanges in flight without waiting, and says whether any transfer is left.
+  virtual bool advance_all() = 0;
+
+  std::unique_lock<std::mutex> lock_if_needed() {
+    // Acquire: another thread may have just finished the transfers.
+    return in_background_.load(std::memory_order_acquire) ? std::unique_lock{lock}
+                                                          : std::unique_lock{lock, std::defer_lock};
+  }
+  void leave_in_flight(std::unique_lock<std::mutex>& guard);
+
+  /// Calls `poll()` until it gives nothing to wait for. `missing()` lists the ranks that it waits for.
+  template <class Poll, class Missing>
+  void wait_until(const char* operation, Poll poll, Missing missing) {
+    std::optional<waiting_for> reason = poll();
+    if (!reason) return;
+    // A neighbour in step is a few transfers of a cache line away, which is less than one round of chores.
+    for (int polls = 0; reason == waiting_for::other_core && polls < patient_polls; ++polls) reason = poll();
+    deadline limit{home_.timeout};
+    for (backoff idle; reason; reason = poll()) {
+      if (!idle.pause(*reason)) continue;
+      attend();
+      if (limit.has_passed()) limit.give_up(operation, missing());
     }
   }
 
-  /// For a caller who polls.
-  void idle(waiting_for reason) {
-    if (testing_.pause(reason)) tend();
+  /// After a poll in vain by a caller who may well be in a loop.
+  void pause_after_test(waiting_for reason) {
+    testing_.pause(reason);
+    attend();
+  }
+
+  /// How to wait for a write to shared memory.
+  static waiting_for for_shared_memory() {
+    // Relaxed: only speed depends on it.
+    return oversubscribed.load(std::memory_order_relaxed) ? waiting_for::this_core : waiting_for::other_core;
   }
 
  private:
-  void tend() const;
+  static constexpr int patient_polls = 256;
 
-  notifier n_;
-  counters* tally_;
+  void attend();
+  bool advance_in_background() final;
+
+  std::shared_ptr<notifier_state> notifier_;
+  communicator& home_;
+  std::atomic<bool> in_background_ = false;
+  bool has_threads_ = false;
+  bool has_segment_ = false;
   backoff testing_;
 };
 

@@ -10,11 +10,6 @@ namespace herald {
 namespace detail {
 namespace {
 
-void require_open(const halo_core& core) {
-  if (!core.is_open()) [[unlikely]]
-    throw error{"herald: the halo's communicator has been freed, or MPI has been finalized"};
-}
-
 void destroy_op(halo_exchange& exchange) {
   if (exchange.destroy_op != nullptr) std::exchange(exchange.destroy_op, nullptr)(exchange.op);
 }
@@ -29,35 +24,57 @@ void recycle(halo_exchange& exchange) {
 
 [[noreturn]] void throw_error_of(halo_exchange& exchange) {
   const std::exception_ptr thrown = exchange.thrown;
-  const std::string text = std::string{"herald: "} + name_of(exchange.direction) + ": rank " +
-                           std::to_string(exchange.culprit) + ": " + exchange.cause;
+  const std::string cause = std::move(exchange.cause);
   recycle(exchange);
   if (thrown) std::rethrow_exception(thrown);
-  throw error{text};
+  throw error{std::string{"herald: "} + name_of(exchange.direction) + ": rank " +
+              std::to_string(exchange.culprit) + ": " + cause};
 }
 
 }  // namespace
 
-void halo_state::run(const halo_call& input) {
-  require_open(core);
-  wait(collectively(name_of(input.direction), [&]() -> halo_exchange& { return begin(input, true); }));
+void halo_state::require_open() const {
+  if (!is_open()) [[unlikely]]
+    throw error{"herald: the halo's communicator has been freed, or MPI has been finalized"};
+}
+
+[[gnu::hot]] void halo_state::run(const halo_call& input) {
+  require_open();
+  const std::unique_lock guard = lock_if_needed();
+  conclude(collectively(name_of(input.direction), [&]() -> halo_exchange& { return begin(input, true); }));
 }
 
 halo_exchange& halo_state::start(const halo_call& input) {
-  require_open(core);
-  return collectively(name_of(input.direction), [&]() -> halo_exchange& { return begin(input, false); });
+  require_open();
+  std::unique_lock guard = lock_if_needed();
+  return collectively(name_of(input.direction), [&]() -> halo_exchange& {
+    halo_exchange& exchange = begin(input, false);
+    leave_in_flight(guard);
+    return exchange;
+  });
 }
 
 bool halo_state::test(halo_exchange& exchange) {
+  const std::unique_lock guard = lock_if_needed();
   if (exchange.state == halo_exchange::phase::finished) return true;
-  const auto missing = collectively(name_of(exchange.direction), [&] { return advance(exchange, false); });
-  missing ? core.idle(*missing) : finish(exchange);
-  return !missing;
+  return collectively(name_of(exchange.direction), [&] {
+    const std::optional<waiting_for> reason = advance(exchange, false);
+    reason ? pause_after_test(*reason) : finish(exchange);
+    return !reason;
+  });
 }
 
 void halo_state::wait(halo_exchange& exchange) {
+  const std::unique_lock guard = lock_if_needed();
+  conclude(exchange);
+}
+
+void halo_state::conclude(halo_exchange& exchange) {
   if (exchange.state != halo_exchange::phase::finished) {
-    collectively(name_of(exchange.direction), [&] { core.wait([&] { return advance(exchange, true); }); });
+    const char* const operation = name_of(exchange.direction);
+    collectively(operation, [&] {
+      wait_until(operation, [&] { return advance(exchange, true); }, [&] { return missing_ranks(exchange); });
+    });
     finish(exchange);
   }
   if (!exchange.cause.empty() || exchange.thrown) [[unlikely]]
@@ -66,20 +83,26 @@ void halo_state::wait(halo_exchange& exchange) {
 }
 
 void halo_state::abandon(halo_exchange& exchange) {
+  const std::unique_lock guard = lock_if_needed();
   if (exchange.state == halo_exchange::phase::finished) return recycle(exchange);
-  exchange.abandoned = true;
-  keep_alive_ = shared_from_this();
   destroy_op(exchange);
+  exchange.abandoned = true;
+  ++abandoned_;
 }
 
-void halo_state::advance_all() {
+bool halo_state::advance_all() {
+  bool transfers_are_left = false;
   for (const auto& exchange : exchanges_) {
     if (exchange->state != halo_exchange::phase::in_flight) continue;
-    if (advance(*exchange, false) || !exchange->abandoned) continue;
-    finish(*exchange);
-    recycle(*exchange);
+    if (advance(*exchange, false)) {
+      transfers_are_left = true;
+    } else if (exchange->abandoned) {
+      finish(*exchange);
+      recycle(*exchange);
+      --abandoned_;
+    }
   }
-  if (in_flight_ == 0) keep_alive_.reset();
+  return transfers_are_left;
 }
 
 void raw_halo::run(const halo_call& input) const { state_->run(input); }

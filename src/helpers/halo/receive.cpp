@@ -17,29 +17,21 @@ void blame(halo_exchange& exchange, int rank, std::string cause) {
   exchange.cause = std::move(cause);
 }
 
-void stop_awaiting(halo_exchange& exchange, std::size_t from) {
-  exchange.parts[from].awaited = false;
-  --exchange.awaited;
-}
-
 }  // namespace
 
 void halo_state::accept(halo_exchange& exchange, std::size_t from, const incoming_stream::message& message) {
   halo_neighbour& peer = neighbours[from];
-  stop_awaiting(exchange, from);
+  exchange.parts[from].awaited = false;
   exchange.parts[from].body = message.body;
-  if (peer.rank != core.rank) peer.holder = &exchange;
+  if (peer.rank != rank) peer.holder = &exchange;
   peer.out.heard_from_peer();
-  const std::size_t bytes = peer.received(exchange.direction).size() * exchange.entry_bytes;
-  prefetch_start<false>(message.body, bytes);
-  ++core.tally().messages_received;
-  core.tally().bytes_received += bytes;
+  prefetch_start<false>(message.body, peer.received(exchange.direction).size() * exchange.entry_bytes);
 
   const std::uint32_t theirs = message.envelope.signature;
   if (theirs == halo_envelope::fault) [[unlikely]] {
     blame(exchange, peer.rank, reinterpret_cast<const char*>(message.body));
   } else if (theirs != exchange.envelope.signature) [[unlikely]] {
-    blame(exchange, peer.rank, difference(theirs, exchange.envelope.signature, core.rank));
+    blame(exchange, peer.rank, difference(theirs, exchange.envelope.signature, rank));
   }
   if (!exchange.cause.empty() || exchange.abandoned || exchange.entry_bytes == 0)
     drop_message(exchange, from);
@@ -88,7 +80,7 @@ bool halo_state::receive(halo_exchange& exchange, std::size_t from, bool may_wri
 
   while (exchange.parts[from].awaited) {
     if (peer.holder != nullptr) set_aside(from);
-    const incoming_stream::message* message = peer.in.peek(core, direct);
+    const incoming_stream::message* message = peer.in.peek(*this, direct);
     if (message == nullptr) return false;
 
     const std::uint32_t number = message->envelope.exchange;
@@ -99,7 +91,7 @@ bool halo_state::receive(halo_exchange& exchange, std::size_t from, bool may_wri
       accept(exchange, from, *message);
     } else if (static_cast<std::int32_t>(number - exchange.envelope.exchange) > 0) {
       blame(exchange, peer.rank, "the call differs between ranks: this rank sent nothing in it");
-      stop_awaiting(exchange, from);
+      exchange.parts[from].awaited = false;
     } else if (const auto earlier = std::ranges::find_if(exchanges_, awaits_it);
                earlier != exchanges_.end()) {
       accept(**earlier, from, *message);
@@ -114,16 +106,27 @@ bool halo_state::receive(halo_exchange& exchange, std::size_t from, bool may_wri
 std::optional<waiting_for> halo_state::advance(halo_exchange& exchange, bool may_write) {
   // An accumulation waits for all messages: it has an order, and an error leaves its output as it was.
   may_write = may_write && exchange.direction == halo_direction::update;
-  bool waits_for_mpi = false;
+  std::optional<waiting_for> reason;
   for (const std::size_t from : sources(exchange.direction)) {
     if (exchange.parts[from].awaited && !receive(exchange, from, may_write)) {
-      waits_for_mpi = waits_for_mpi || neighbours[from].in.waits_for_mpi();
+      if (reason != waiting_for::mpi)
+        reason = neighbours[from].in.waits_for_mpi() ? waiting_for::mpi : for_shared_memory();
     } else if (may_write && exchange.parts[from].body != nullptr) {
       use_message(exchange, from);
     }
   }
-  if (waits_for_mpi || !exchange.sends.test()) return waiting_for::mpi;
-  return exchange.awaited != 0 ? std::optional{waiting_for::other_core} : std::nullopt;
+  if (reason == waiting_for::mpi || !exchange.has_sends) return reason;
+  exchange.has_sends =
+      !std::ranges::all_of(exchange.parts, [](halo_exchange::part& one) { return one.sends.test(); });
+  return exchange.has_sends ? waiting_for::mpi : reason;
+}
+
+std::vector<int> halo_state::missing_ranks(halo_exchange& exchange) {
+  std::vector<int> missing;
+  for (std::size_t i = 0; i < neighbours.size(); ++i) {
+    if (exchange.parts[i].awaited || !exchange.parts[i].sends.test()) missing.push_back(neighbours[i].rank);
+  }
+  return missing;
 }
 
 // Once `advance` waits for nothing.

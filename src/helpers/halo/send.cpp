@@ -1,6 +1,5 @@
 // The first half of an exchange: check the input, and send it.
 
-#include "base/fail.hpp"
 #include "helpers/halo/arguments.hpp"
 #include "helpers/halo/state.hpp"
 
@@ -50,13 +49,14 @@ void halo_state::list_neighbours() {
     for (const halo_direction way : {halo_direction::update, halo_direction::accumulate}) {
       if (neighbours[i].sent(way).empty()) continue;
       targets_[static_cast<int>(way)].push_back(i);
+      sent_entries_[static_cast<int>(way)] += neighbours[i].sent(way).size();
       (way == halo_direction::update ? receivers : senders).push_back(neighbours[i].rank);
     }
   }
 }
 
 halo_exchange& halo_state::unused_exchange() {
-  if (keep_alive_) advance_all();
+  if (abandoned_ != 0) advance_all();
   for (const auto& exchange : exchanges_) {
     if (exchange->state == halo_exchange::phase::unused) return *exchange;
   }
@@ -70,22 +70,21 @@ halo_exchange& halo_state::unused_exchange() {
 // nothing.
 void halo_state::reserve(halo_exchange& exchange) {
   exchange.reserved_entry_bytes = exchange.entry_bytes;
-  std::size_t requests = 0;
   for (std::size_t i = 0; i < neighbours.size(); ++i) {
     halo_neighbour& peer = neighbours[i];
     const std::size_t bytes = std::max(std::max(peer.owned.size(), peer.ghosts.size()) * exchange.entry_bytes,
                                        halo_envelope::fault_bytes);
     room_in(exchange.parts[i].sending, outgoing_stream::headroom + bytes);
-    if (peer.rank == core.rank) continue;
+    if (peer.rank == rank) continue;
     room_in(exchange.parts[i].set_aside, bytes);
-    peer.in.expect(core, bytes);
-    requests += 2 + bytes / core.chunk_bytes;
+    peer.in.expect(*this, bytes);
+    exchange.parts[i].sends.reserve(2 + bytes / chunk_bytes);
   }
-  exchange.sends.reserve(requests);
 }
 
 // One segment holds the rings to all neighbours on the node, as the system has few segments to give.
 void halo_state::grow_rings(std::size_t entry_bytes) {
+  if (std::ranges::any_of(neighbours, &halo_neighbour::shares_memory) && !claim_segment()) return;
   ring_entry_bytes_ = entry_bytes;
   const auto shape_for = [&](const halo_neighbour& peer) {
     return ring_shape::for_bodies_of(std::max(peer.owned.size(), peer.ghosts.size()) * entry_bytes);
@@ -104,20 +103,19 @@ void halo_state::grow_rings(std::size_t entry_bytes) {
   }
 }
 
-void halo_state::send(halo_exchange& exchange, std::size_t to, bool blocking) {
+void halo_state::send(halo_exchange& exchange, std::size_t to, bool blocking, counters& tally) {
   halo_neighbour& peer = neighbours[to];
   const index_list& entries = peer.sent(exchange.direction);
   const bool is_fault = exchange.envelope.signature == halo_envelope::fault;
   const std::size_t bytes = is_fault ? halo_envelope::fault_bytes : entries.size() * exchange.entry_bytes;
-  ++core.tally().messages;
-  core.tally().bytes += entries.size() * exchange.entry_bytes;
 
   std::byte* slot = peer.out.slot();
   if (slot == nullptr && blocking && in_flight_ == 1 && peer.out.has_reader()) {
-    core.wait([&] {
+    const auto poll = [&] {
       slot = peer.out.slot();
-      return slot == nullptr ? std::optional{waiting_for::other_core} : std::nullopt;
-    });
+      return slot == nullptr ? std::optional{for_shared_memory()} : std::nullopt;
+    };
+    wait_until(name_of(exchange.direction), poll, [&] { return std::vector{peer.rank}; });
   }
   if (slot != nullptr) {
     peer.stores.write(slot, bytes, [&](store_kind kind) { pack(exchange, entries, slot, kind); });
@@ -134,8 +132,9 @@ void halo_state::send(halo_exchange& exchange, std::size_t to, bool blocking) {
     pack(exchange, entries, buffer + outgoing_stream::headroom);
     body = buffer + outgoing_stream::headroom;
   }
-  if (peer.rank != core.rank) {
-    peer.out.send(core, exchange.envelope, {body, bytes}, buffer, exchange.sends);
+  if (peer.rank != rank) {
+    peer.out.send(*this, exchange.envelope, {body, bytes}, buffer, exchange.parts[to].sends, tally);
+    exchange.has_sends = true;
   } else {
     accept(exchange, to, {exchange.envelope, body});
   }
@@ -145,11 +144,10 @@ halo_exchange& halo_state::begin(const halo_call& input, bool blocking) {
   halo_exchange& exchange = unused_exchange();
   exchange.state = halo_exchange::phase::in_flight;
   ++in_flight_;
-  ++core.tally().calls;
   exchange.direction = input.direction;
   exchange.fields = input.fields;
   exchange.op = input.operation.op;
-  exchange.culprit = core.rank;
+  exchange.culprit = rank;
   if (std::string fault = fault_in(input, owned_count, ghost_count); !fault.empty()) exchange.cause = fault;
   if (!blocking) keep_arguments(exchange, input);
 
@@ -162,12 +160,18 @@ halo_exchange& halo_state::begin(const halo_call& input, bool blocking) {
   if (exchange.entry_bytes > exchange.reserved_entry_bytes) reserve(exchange);
   if (exchange.entry_bytes > ring_entry_bytes_) grow_rings(exchange.entry_bytes);
 
-  exchange.awaited = sources(input.direction).size();
   for (const std::size_t from : sources(input.direction)) {
     exchange.parts[from].awaited = true;
-    if (neighbours[from].rank != core.rank) neighbours[from].in.prepare(core);
+    if (neighbours[from].rank != rank) neighbours[from].in.prepare(*this);
   }
-  for (const std::size_t to : targets(input.direction)) send(exchange, to, blocking);
+  const auto way = static_cast<int>(input.direction);
+  counters tally{.calls = 1,
+                 .messages = targets_[way].size(),
+                 .bytes = sent_entries_[way] * exchange.entry_bytes,
+                 .messages_received = targets_[1 - way].size(),
+                 .bytes_received = sent_entries_[1 - way] * exchange.entry_bytes};
+  for (const std::size_t to : targets(input.direction)) send(exchange, to, blocking, tally);
+  count(tally);
   return exchange;
 }
 

@@ -46,7 +46,7 @@ class halo_builder {
   std::shared_ptr<halo_state> build(std::int64_t owned_count, integers owners, integers indices,
                                     std::string fault) {
     if (fault.empty()) fault = fault_in_ghosts(owned_count, owners, indices, n_.size());
-    if (fault.empty() && !halo_->core.tag) fault = "too many halos are alive on this communicator";
+    if (fault.empty() && !halo_->tag) fault = "too many halos are alive on this communicator";
     halo_->owned_count = owned_count;
     halo_->ghost_count = owners.size();
 
@@ -55,7 +55,7 @@ class halo_builder {
     fault = list_owned(received);
 
     // The owners answer with their tags.
-    const std::vector<std::size_t> tags(received.size(), *halo_->core.tag);
+    const std::vector<std::size_t> tags(received.size(), *halo_->tag);
     const std::span<const int> known_senders = sent.owners;
     call answers = payload_call(received.senders(), tags, 1);
     answers.known_senders = &known_senders;
@@ -86,7 +86,7 @@ class halo_builder {
     for (const auto& [owner, ghosts] : ghosts_of) {
       neighbours_[owner].ghosts = index_list{ghosts};
       all.owners.push_back(owner);
-      all.values.push_back(*halo_->core.tag);
+      all.values.push_back(*halo_->tag);
       for (const std::size_t ghost : ghosts) all.values.push_back(indices[ghost]);
       all.offsets.push_back(all.values.size());
     }
@@ -110,9 +110,9 @@ class halo_builder {
   void connect(int rank, std::size_t tag) {
     halo_neighbour& peer = neighbours_[rank];
     peer.rank = rank;
-    peer.shares_memory = rank != n_.rank() && halo_->core.shares_memory_with(rank);
+    peer.shares_memory = halo_->may_share_memory_with(rank);
     peer.out = {rank, static_cast<int>(tag)};
-    peer.in = incoming_stream{rank};
+    peer.in = {rank, peer.shares_memory};
   }
 
   const notifier& n_;

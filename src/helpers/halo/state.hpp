@@ -51,6 +51,7 @@ struct halo_exchange {
     const std::byte* body = nullptr;  ///< Has arrived, and is yet to be used.
     aligned_memory sending;           ///< For MPI, or for this rank itself.
     aligned_memory set_aside;
+    request_list sends;
   };
 
   phase state = phase::unused;
@@ -58,11 +59,10 @@ struct halo_exchange {
   halo_direction direction{};
   halo_envelope envelope;
   std::size_t entry_bytes = 0;  ///< Of all fields together.
-  std::size_t awaited = 0;
+  bool has_sends = false;       ///< Some part may have.
   std::span<const raw_halo_field> fields;
   void* op = nullptr;
   std::vector<part> parts;  ///< One for each neighbour.
-  request_list sends;
 
   int culprit = 0;
   std::string cause;          ///< Empty if all is well.
@@ -76,11 +76,9 @@ struct halo_exchange {
   std::size_t reserved_entry_bytes = 0;
 };
 
-class halo_state : public std::enable_shared_from_this<halo_state> {
+class halo_state final : public halo_core {
  public:
-  explicit halo_state(const notifier& n) : core{n} {
-    core.advance_own = [this] { advance_all(); };
-  }
+  using halo_core::halo_core;
 
   /// Once `neighbours` is complete.
   void list_neighbours();
@@ -91,7 +89,6 @@ class halo_state : public std::enable_shared_from_this<halo_state> {
   void wait(halo_exchange& exchange);
   void abandon(halo_exchange& exchange);
 
-  halo_core core;
   std::size_t owned_count = 0;
   std::size_t ghost_count = 0;
   std::vector<halo_neighbour> neighbours;  ///< By rank.
@@ -104,7 +101,7 @@ class halo_state : public std::enable_shared_from_this<halo_state> {
   halo_exchange& unused_exchange();
   void reserve(halo_exchange& exchange);
   void grow_rings(std::size_t entry_bytes);
-  void send(halo_exchange& exchange, std::size_t to, bool blocking);
+  void send(halo_exchange& exchange, std::size_t to, bool blocking, counters& tally);
 
   // receive.cpp
   std::optional<waiting_for> advance(halo_exchange& exchange, bool may_write);
@@ -114,18 +111,24 @@ class halo_state : public std::enable_shared_from_this<halo_state> {
   void use_message(halo_exchange& exchange, std::size_t from);
   void drop_message(halo_exchange& exchange, std::size_t from);
   void finish(halo_exchange& exchange);
-  void advance_all();
+  std::vector<int> missing_ranks(halo_exchange& exchange);
+
+  // exchange.cpp
+  void require_open() const;
+  void conclude(halo_exchange& exchange);
+  bool advance_all() override;
 
   /// The neighbours that an exchange in each direction sends to, and so receives from in the other.
   std::array<std::vector<std::size_t>, 2> targets_;
+  std::array<std::size_t, 2> sent_entries_{};
   std::span<const std::size_t> targets(halo_direction way) const { return targets_[static_cast<int>(way)]; }
   std::span<const std::size_t> sources(halo_direction way) const {
     return targets_[1 - static_cast<int>(way)];
   }
 
   std::vector<std::unique_ptr<halo_exchange>> exchanges_;
-  std::shared_ptr<halo_state> keep_alive_;  ///< While MPI may use the buffers of abandoned exchanges.
   std::size_t in_flight_ = 0;
+  std::size_t abandoned_ = 0;
   std::uint32_t started_ = 0;
   std::size_t ring_entry_bytes_ = 0;
 };

@@ -1,7 +1,9 @@
 #include "helpers/halo/stream.hpp"
 
+#include "base/bytes.hpp"
+#include "mpi/requests.hpp"
+
 #include <algorithm>
-#include <cstring>
 
 namespace herald::detail {
 namespace {
@@ -10,13 +12,6 @@ static_assert(sizeof(ring_offer) <= halo_envelope::fault_bytes, "an offer must f
 
 /// A rank that only sends would otherwise fill a slow receiver's memory with eager messages.
 constexpr int most_unanswered = 128;
-
-template <class Byte, class Post>
-void for_each_chunk(const halo_core& core, std::span<Byte> body, Post post) {
-  for (std::size_t at = 0; at < body.size(); at += core.chunk_bytes) {
-    post(body.subspan(at, std::min(core.chunk_bytes, body.size() - at)));
-  }
-}
 
 void post_receive(const halo_core& core, int peer, std::span<std::byte> room, MPI_Request* request) {
   check(MPI_Irecv(room.data(), static_cast<int>(room.size()), MPI_BYTE, peer, *core.tag, core.comm, request),
@@ -46,14 +41,14 @@ void outgoing_stream::replace_ring(std::shared_ptr<shared_segment> segment, std:
   offer_ = {segment_->address(), offset, shape};
 }
 
-void outgoing_stream::send(halo_core& core, halo_envelope envelope, std::span<const std::byte> body,
-                           std::byte* buffer, request_list& sends) {
+void outgoing_stream::send(const halo_core& core, halo_envelope envelope, std::span<const std::byte> body,
+                           std::byte* buffer, request_list& sends, counters& tally) {
   const auto post = [&](std::span<const std::byte> bytes, bool synchronous = false) {
     check((synchronous ? MPI_Issend : MPI_Isend)(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE,
                                                  peer_, tag_, core.comm, sends.add()),
           "MPI_Isend");
-    ++core.tally().mpi_messages;
-    core.tally().mpi_bytes += bytes.size();
+    ++tally.mpi_messages;
+    tally.mpi_bytes += bytes.size();
   };
   ++sent_;
   if (ring_) ring_.bypass(sent_);
@@ -62,14 +57,16 @@ void outgoing_stream::send(halo_core& core, halo_envelope envelope, std::span<co
   const bool eager = capacity_.admit(header);
   std::byte* const behind = offer_ ? buffer + sizeof header : buffer + headroom;
   const std::size_t bytes_behind = offer_ ? sizeof(ring_offer) : eager ? body.size() : 0;
-  std::memcpy(behind - sizeof header, &header, sizeof header);
-  if (offer_) std::memcpy(behind, &*offer_, sizeof(ring_offer));
+  store(behind - sizeof header, header);
+  if (offer_) store(behind, *offer_);
   if (eager && body.data() != behind) copy_bytes(behind, body.data(), body.size());
   offer_.reset();
 
   unanswered_ = (unanswered_ + 1) % most_unanswered;
   post({behind - sizeof header, sizeof header + bytes_behind}, unanswered_ == 0);
-  if (!eager) for_each_chunk(core, body, post);
+  if (eager) return;
+  for_each_chunk(body.data(), body.size(), core.chunk_bytes,
+                 [&](const std::byte* chunk, std::size_t bytes) { post({chunk, bytes}); });
 }
 
 void incoming_stream::expect(const halo_core& core, std::size_t body_bytes) {
@@ -82,13 +79,13 @@ void incoming_stream::grow() {
   room_in(buffer_, sizeof(stream_header) + std::max(expected_bytes_, capacity_.bytes()));
 }
 
-void incoming_stream::post_header(halo_core& core) {
+void incoming_stream::post_header(const halo_core& core) {
   grow();
   post_receive(core, peer_, {buffer_.data(), sizeof(stream_header) + capacity_.bytes()}, receives_.add());
   phase_ = phase::header_posted;
 }
 
-bool incoming_stream::receive(halo_core& core, const destination& direct) {
+bool incoming_stream::receive(const halo_core& core, const destination& direct) {
   if (phase_ == phase::idle) post_header(core);
   if (phase_ == phase::header_posted) {
     if (!receives_.test()) return false;
@@ -100,23 +97,19 @@ bool incoming_stream::receive(halo_core& core, const destination& direct) {
   return true;
 }
 
-void incoming_stream::read_header(halo_core& core, const destination& direct) {
-  stream_header header{};
-  std::memcpy(&header, buffer_.data(), sizeof header);
+void incoming_stream::read_header(const halo_core& core, const destination& direct) {
+  const auto header = load<stream_header>(buffer_.data());
   next_ = {header.envelope, buffer_.data() + sizeof header};
-  if (header.has_offer != 0) {
-    ring_offer offer{};
-    std::memcpy(&offer, next_.body, sizeof offer);
-    attach(offer);
-  }
+  if (header.has_offer != 0 && may_attach_) attach(load<ring_offer>(next_.body));
   if (capacity_.admit(header)) return;
 
   const std::size_t bytes = header.body_bytes;
   const bool is_direct = header.envelope == direct.envelope && bytes == direct.body.size();
   const std::span body = is_direct ? direct.body : std::span{room_in(buffer_, bytes), bytes};
   next_.body = body.data();
-  for_each_chunk(core, body,
-                 [&](std::span<std::byte> chunk) { post_receive(core, peer_, chunk, receives_.add()); });
+  for_each_chunk(body.data(), bytes, core.chunk_bytes, [&](std::byte* chunk, std::size_t size) {
+    post_receive(core, peer_, {chunk, size}, receives_.add());
+  });
 }
 
 void incoming_stream::attach(const ring_offer& offer) {

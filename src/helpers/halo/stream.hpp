@@ -10,7 +10,6 @@
 // attached the ring, and for ever if it cannot.
 
 #include "base/aligned_memory.hpp"
-
 #include "helpers/halo/core.hpp"
 #include "helpers/halo/envelope.hpp"
 #include "helpers/halo/ring.hpp"
@@ -59,7 +58,7 @@ struct ring_offer {
 class eager_capacity {
  public:
   /// Above this, one more message costs less than copying the body.
-  static constexpr std::size_t limit = std::size_t{48} << 10;
+  static constexpr std::size_t limit = std::size_t{64} << 10;
 
   std::size_t bytes() const { return bytes_; }
 
@@ -93,8 +92,8 @@ class outgoing_stream {
 
   /// Sends through MPI. `buffer` has `headroom` bytes and room for the body, which may lie there already.
   /// Both must last until `sends` have completed.
-  void send(halo_core& core, halo_envelope envelope, std::span<const std::byte> body, std::byte* buffer,
-            request_list& sends);
+  void send(const halo_core& core, halo_envelope envelope, std::span<const std::byte> body, std::byte* buffer,
+            request_list& sends, counters& tally);
 
   /// Notes that the peer has caught up.
   void heard_from_peer() { unanswered_ = 0; }
@@ -124,18 +123,18 @@ class incoming_stream {
   };
 
   incoming_stream() = default;
-  explicit incoming_stream(int peer) : peer_{peer} {}
+  incoming_stream(int peer, bool may_attach) : peer_{peer}, may_attach_{may_attach} {}
 
   /// Says how long bodies get, so that memory grows with the calls and not with their timing.
   void expect(const halo_core& core, std::size_t body_bytes);
 
   /// Posts the receive for the next message, if that is sure to come through MPI.
-  void prepare(halo_core& core) {
+  void prepare(const halo_core& core) {
     if (!ring_ && phase_ == phase::idle) post_header(core);
   }
 
   /// The next message, if it has come. It stays until `release`.
-  const message* peek(halo_core& core, const destination& direct) {
+  const message* peek(const halo_core& core, const destination& direct) {
     if (phase_ == phase::idle && ring_) [[likely]] {
       const ring_reader::location where = ring_.find(consumed_ + 1);
       if (where == ring_reader::location::not_sent) return nullptr;
@@ -160,15 +159,16 @@ class incoming_stream {
   enum class phase { idle, header_posted, body_posted, arrived };
 
   void grow();
-  void post_header(halo_core& core);
-  bool receive(halo_core& core, const destination& direct);
-  void read_header(halo_core& core, const destination& direct);
+  void post_header(const halo_core& core);
+  bool receive(const halo_core& core, const destination& direct);
+  void read_header(const halo_core& core, const destination& direct);
   void attach(const ring_offer& offer);
 
   ring_reader ring_;
   std::uint64_t consumed_ = 0;
   phase phase_ = phase::idle;
   int peer_ = 0;
+  bool may_attach_ = false;
   message next_{};
   eager_capacity capacity_;
   std::size_t expected_bytes_ = 0;
