@@ -35,8 +35,11 @@ void communicator::finish(call_state& state, task& body) {
 
 void communicator::attend(call_state& state, task& body) {
   const operation_name& name = state.agreed.operation;
-  if (connection_->watch.finds_mismatch(name.text, state.owner->identity_hash ^ name.hash))
-    or_fail([&] { restart(state, body); });
+  // Once a rank has seen the fault, others may leave the call at any time, so it must start no restart.
+  const std::optional identity = state.failed ? std::nullopt : std::optional{state.owner->identity_hash ^ name.hash};
+  or_fail([&] {
+    if (connection_->watch.finds_mismatch(name.text, identity)) restart(state, body);
+  });
 }
 
 void communicator::attend_to_others(const background_work* waiting) {
@@ -130,14 +133,15 @@ bool communicator::is_closed() {
 }
 
 bool communicator::advance_in_background() {
-  if (!needs_lock_.load(std::memory_order_relaxed)) return false;  // The lock orders it.
-  while (first_ != nullptr) {
+  // As soon as this flag falls, the owning thread may go on without the lock. The lock orders its rising.
+  while (needs_lock_.load(std::memory_order_relaxed)) {
+    if (first_ == nullptr) return advance_closing();
     pipeline_->comm.blocking = false;
     if (advance_first(false)) continue;
     if (!simulated) attend(*first_, first_->body);
     return true;
   }
-  return (released_ || finalizing_) && advance_closing();
+  return false;
 }
 
 bool communicator::advance_closing() {

@@ -82,6 +82,7 @@ complaint complaint_of(const call_state& state, const reference& first, const ex
 }  // namespace
 
 task pipeline::explain(call_state& state) {
+  state.failed = true;
   comm.sent = &state.owner->tally;
   complaint worst{evidence::bad_input, comm.rank, short_text<504>{x.cause}};
   if (state.global) {

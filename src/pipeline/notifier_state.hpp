@@ -43,6 +43,7 @@ struct call_state {
   notifier_state* owner = nullptr;
   terms agreed{""};
   bool global = true;  ///< False if the agreement reaches neighbours at most.
+  bool failed = false; ///< The agreement has shown a fault, so the ranks have met.
   std::string error;   ///< For the caller to throw.
 };
 

@@ -33,6 +33,7 @@ task pipeline::wait_for_permission_to_lend() {
 
 // The envelopes arrive even in a call that fails, so each rank knows what data is on its way to it.
 [[gnu::noinline]] task pipeline::reject(call_state& state) {
+  state.failed = true;
   used_scratch = true;
   co_await wait_for_permission_to_lend();
   for (const envelope& item : x.envelopes) {

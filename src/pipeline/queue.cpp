@@ -40,6 +40,7 @@ std::unique_lock<std::mutex> communicator::lock_if_needed() {
   fresh.notifier = owner;
   fresh.agreed = terms_of(input);
   fresh.global = is_global(*owner, input);
+  fresh.failed = false;
   fresh.input = input;
   fresh.state = operation::phase::queued;
   if (!input.fault.empty()) fresh.input.fault = fresh.own_fault = input.fault;
