@@ -49,7 +49,7 @@ class exchange {
   /// The peers of the sends in flight, ascending.
   std::span<const int> receivers() const { return messages.peers(); }
 
-  bool test_sends() { return messages.test_sends(ranks_->comm); }
+  bool sends_are_matched() { return messages.sends_are_matched(ranks_->comm); }
   task wait_sends() { return messages.wait_sends(ranks_->comm); }
 
   /// One message from each source, side by side.
@@ -61,7 +61,11 @@ class exchange {
   task recv_any(std::size_t count) {
     return messages.recv(*ranks_, {{}, count}, wildcard_tag(), envelopes, agreed);
   }
-  bool iprobe() const { return static_cast<bool>(detail::iprobe(*ranks_, MPI_ANY_SOURCE, wildcard_tag())); }
+
+  /// The same, for a rank that does not know the count.
+  probed_message iprobe() const { return detail::iprobe(*ranks_, MPI_ANY_SOURCE, wildcard_tag()); }
+  void irecv(const probed_message& found) { messages.irecv(*ranks_, found, wildcard_tag()); }
+  task wait_receives() { return messages.wait_receives(*ranks_, envelopes, agreed); }
 
   tag wildcard_tag() const { return ranks_->comm.wildcard_tag(); }
 

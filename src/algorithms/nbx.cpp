@@ -3,7 +3,7 @@
 //
 // Cost: one message for each receiver, then a barrier; memory for this rank's envelopes.
 // It terminates because ranks keep receiving until the barrier ends, so every send completes; and when the
-// barrier ends, every rank's sends have been received. The barrier carries the agreement.
+// barrier ends, every rank's sends have been matched. The barrier carries the agreement.
 
 #include "algorithms/classic.hpp"
 #include "mpi/collectives/barrier.hpp"
@@ -20,8 +20,8 @@ class nbx final : public classic_algorithm {
   task run(exchange& x) override {
     x.issend_all_to_wildcard();
     for (bool in_barrier = false;;) {
-      while (x.iprobe()) co_await x.recv_any(1);
-      if (!in_barrier && x.test_sends()) {
+      while (const probed_message found = x.iprobe()) x.irecv(found);
+      if (!in_barrier && x.sends_are_matched()) {
         barrier_.start(x.agreed);
         in_barrier = true;
       }
@@ -29,6 +29,8 @@ class nbx final : public classic_algorithm {
       co_await x.pause();
     }
     x.agreed = barrier_.total();
+    co_await x.wait_receives();
+    co_await x.wait_sends();
   }
 
   Barrier barrier_{ranks};

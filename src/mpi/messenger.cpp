@@ -1,7 +1,5 @@
 #include "mpi/messenger.hpp"
 
-#include <boost/container/static_vector.hpp>
-
 #include <algorithm>
 
 namespace herald::detail {
@@ -48,7 +46,7 @@ void messenger::isend(const group& ranks, tag use, const agreement& own, send_mo
     store(trailer, more);
     sends_.isend(ranks, peers_[next], use, trailer, sizeof more, mode);
     for_each_chunk(first, size, chunk_bytes, [&](const std::byte* data, std::size_t length) {
-      sends_.isend(ranks, peers_[next], tag::continuation, data, length);
+      continuations_.isend(ranks, peers_[next], tag::continuation, data, length);
     });
   }
 }
@@ -72,56 +70,75 @@ std::byte* messenger::room_for(std::size_t bytes) {
 void messenger::post_receives(const group& ranks, sources from, tag use) {
   ranks.comm.stage();
   const std::size_t first = arrivals_.size();
-  posted_ = std::min(from.count - first, most_side_by_side);
-  buffers_ = room_for(posted_ * receive_buffer_bytes);
-  for (std::size_t i = 0; i < posted_; ++i) {
+  const std::size_t count = std::min(from.count - first, most_side_by_side);
+  std::byte* const buffers = room_for(count * receive_buffer_bytes);
+  for (std::size_t i = 0; i < count; ++i) {
     const int source = from.members.empty() ? MPI_ANY_SOURCE : ranks.member(from.members[first + i]);
-    receives_.irecv_from_rank(ranks, source, use, buffers_ + i * receive_buffer_bytes, receive_buffer_bytes);
+    receives_.irecv_from_rank(ranks, source, use, posted_.emplace_back(buffers + i * receive_buffer_bytes), receive_buffer_bytes);
   }
+  posted_too_much_room_ = true;
 }
 
-// Moves the lists that have arrived close together, and posts the receives for those that were announced.
+void messenger::irecv(const group& ranks, const probed_message& found, tag use) {
+  ranks.comm.stage();
+  receives_.irecv_from_rank(ranks, found.source, use, posted_.emplace_back(allocate(found.size)), found.size);
+}
+
+// Also posts the receives for the lists that were announced.
 void messenger::take_arrivals(const group& ranks, agreement& agreed) {
-  boost::container::static_vector<std::pair<int, announcement>, most_side_by_side> announced;
-  std::byte* end = buffers_;
-  for (std::size_t i = 0; i < posted_; ++i) {
+  for (std::size_t i = 0; i < posted_.size(); ++i) {
     int count = 0;
     check(MPI_Get_count(&statuses_[i], MPI_BYTE, &count), "MPI_Get_count");
-    const std::span<const std::byte> list{buffers_ + i * receive_buffer_bytes, count - sizeof(agreement)};
+    std::span<const std::byte> message{posted_[i], static_cast<std::size_t>(count)};
+    if (posted_too_much_room_) message = shift_bytes(message, allocate(message.size()));
+    const auto list = message.first(message.size() - sizeof(agreement));
     auto theirs = load<agreement>(list.data() + list.size());
     if (theirs.has(agreement::continued)) {
       theirs.clear(agreement::continued);
-      announced.emplace_back(statuses_[i].MPI_SOURCE, load<announcement>(list.data()));
+      announced_.emplace_back(statuses_[i].MPI_SOURCE, message.data());
     } else {
-      lists_.push_back(shift_bytes(list, std::exchange(end, end + list.size())));
+      lists_.push_back(list);
     }
     arrivals_.push_back({statuses_[i].MPI_SOURCE, theirs});
     agreed.merge(theirs);
   }
-  used_ += end - buffers_;
-  posted_ = 0;
+  posted_.clear();
+  posted_too_much_room_ = false;
 
-  for (const auto& entry : announced) {
-    const announcement& more = entry.second;
+  for (const auto& entry : announced_) {
+    const auto more = load<announcement>(entry.second);
     std::byte* const place = allocate(more.size);
     lists_.emplace_back(place, more.size);
     for_each_chunk(place, more.size, more.chunk_bytes, [&](std::byte* data, std::size_t length) {
       receives_.irecv_from_rank(ranks, entry.first, tag::continuation, data, length);
     });
   }
+  announced_.clear();
 }
 
-task messenger::recv(const group& ranks, sources from, tag use, std::vector<envelope>& envelopes,
-                     agreement& agreed) {
+bool messenger::test_receives(const group& ranks, std::vector<envelope>& envelopes, agreement& agreed) {
+  if (!posted_.empty()) {
+    if (statuses_.size() < posted_.size()) statuses_.resize(posted_.size());
+    if (!receives_.finished(ranks.comm, statuses_.data())) return false;
+    take_arrivals(ranks, agreed);
+  }
+  if (!receives_.finished(ranks.comm)) return false;
+  for (const auto list : lists_) wire::read(list, envelopes);
+  lists_.clear();
+  return true;
+}
+
+task messenger::wait_receives(const group& ranks, std::vector<envelope>& envelopes, agreement& agreed) {
+  arrivals_.clear();
+  return until(ranks.comm, [this, &ranks, &envelopes, &agreed] { return test_receives(ranks, envelopes, agreed); });
+}
+
+task messenger::recv(const group& ranks, sources from, tag use, std::vector<envelope>& envelopes, agreement& agreed) {
   arrivals_.clear();
   if (from.count == 0) return {};
   post_receives(ranks, from, use);
   return until(ranks.comm, [=, this, &ranks, &envelopes, &agreed] {
-    while (receives_.finished(ranks.comm, posted_ > 0 ? statuses_.data() : nullptr)) {
-      if (posted_ > 0) take_arrivals(ranks, agreed);
-      if (!receives_.empty()) continue;
-      for (const auto list : lists_) wire::read(list, envelopes);
-      lists_.clear();
+    while (test_receives(ranks, envelopes, agreed)) {
       if (arrivals_.size() == from.count) return true;
       post_receives(ranks, from, use);
     }

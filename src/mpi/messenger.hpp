@@ -5,7 +5,6 @@
 #include "base/envelope.hpp"
 #include "mpi/requests.hpp"
 
-#include <array>
 #include <span>
 #include <vector>
 
@@ -36,14 +35,20 @@ class messenger {
   /// The peers of those messages, until they have left.
   std::span<const int> peers() const { return peers_; }
 
-  bool test_sends(const private_comm& comm) { return sends_.test_all(comm) && forget_sends(); }
+  /// After synchronous sends: whether each receiver has begun to receive. They still need `wait_sends`.
+  bool sends_are_matched(const private_comm& comm) { return sends_.test_all(comm); }
+
   task wait_sends(private_comm& comm) {
-    return until(comm, [this, &comm] { return sends_.finished(comm) && forget_sends(); });
+    return until(comm, [this, &comm] { return sends_.finished(comm) && continuations_.finished(comm) && forget_sends(); });
   }
 
   /// Receives one message from each source, side by side. Appends their envelopes, whose data lasts until
   /// `release`, and merges their agreements.
   task recv(const group& ranks, sources from, tag use, std::vector<envelope>& envelopes, agreement& agreed);
+
+  /// The same in two parts: starts to receive one probed message, and finishes all such receives.
+  void irecv(const group& ranks, const probed_message& found, tag use);
+  task wait_receives(const group& ranks, std::vector<envelope>& envelopes, agreement& agreed);
 
   /// What the latest `recv` got.
   std::span<const arrival> arrivals() const { return arrivals_; }
@@ -68,16 +73,19 @@ class messenger {
   std::byte* room_for(std::size_t bytes);
   void post_receives(const group& ranks, sources from, tag use);
   void take_arrivals(const group& ranks, agreement& agreed);
+  bool test_receives(const group& ranks, std::vector<envelope>& envelopes, agreement& agreed);
 
   std::vector<int> peers_;
   std::vector<std::size_t> ends_;  // Of each message in `packed_`.
   byte_buffer packed_;
   requests sends_;
+  requests continuations_;
 
   requests receives_;
-  std::size_t posted_ = 0;
-  std::array<MPI_Status, most_side_by_side> statuses_{};
-  std::byte* buffers_ = nullptr;
+  std::vector<std::byte*> posted_;
+  std::vector<MPI_Status> statuses_;
+  bool posted_too_much_room_ = false;
+  std::vector<std::pair<int, const std::byte*>> announced_;
   std::vector<arrival> arrivals_;
   std::vector<std::span<const std::byte>> lists_;  // Received or on their way, and not yet read.
 

@@ -87,7 +87,7 @@ void free_unused_windows(const private_comm& comm) {
 }  // namespace
 
 counter_window::counter_window(const private_comm& comm) : state_{std::make_shared<state>()} {
-  if (!on_all_ranks(comm, !all_windows().finalizing)) return;
+  if (!on_all_ranks(comm, !all_windows().finalizing && world_rank() >= 0)) return;
   free_unused_windows(comm);
 
   // MPICH 4.0 misplaces a node's windows unless their size is a multiple of 16 bytes.

@@ -18,7 +18,8 @@ class counter_window {
   counter_window& operator=(const counter_window&) = delete;
   ~counter_window();
 
-  /// MPI_WIN_NULL, on all ranks alike, where MPI gives no window or is being finalized.
+  /// MPI_WIN_NULL, on all ranks alike, where MPI gives no window or will give no chance to free it:
+  /// during MPI_Finalize, and in a session.
   MPI_Win handle() const;
 
   /// Collective, at MPI_Finalize.

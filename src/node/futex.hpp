@@ -44,13 +44,18 @@ class alignas(64) futex {
 
  private:
 #ifdef HERALD_SIMULATED
-  // Simulated ranks are coroutines of one process.
+  // Simulated ranks are coroutines of one process, and any call to SimGrid may switch between them.
   void wake_all() const {
-    for (std::uint32_t i = 0; i < sleepers_; ++i) sg_sem_release(semaphore_);
+    for (std::uint32_t left = sleepers_; left > 0 && semaphore_ != nullptr; --left) sg_sem_release(semaphore_);
   }
   bool sleep(std::uint32_t /*seen*/) {
-    if (semaphore_ == nullptr) semaphore_ = sg_sem_init(0);
-    sg_sem_acquire(semaphore_);
+    if (semaphore_ != nullptr) {
+      sg_sem_acquire(semaphore_);
+    } else if (sg_sem_t made = sg_sem_init(0); semaphore_ == nullptr) {
+      semaphore_ = made;
+    } else {
+      sg_sem_destroy(made);
+    }
     return true;
   }
   sg_sem_t semaphore_;

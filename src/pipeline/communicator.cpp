@@ -36,9 +36,9 @@ void communicator::finish(call_state& state, task& body) {
 void communicator::attend(call_state& state, task& body) {
   const operation_name& name = state.agreed.operation;
   // Once a rank has seen the fault, others may leave the call at any time, so it must start no restart.
-  const std::optional identity = state.failed ? std::nullopt : std::optional{state.owner->identity_hash ^ name.hash};
+  const bool only_listen = state.failed;
   or_fail([&] {
-    if (connection_->watch.finds_mismatch(name.text, identity)) restart(state, body);
+    if (connection_->watch.finds_mismatch(name.text, state.owner->identity_hash ^ name.hash, only_listen)) restart(state, body);
   });
 }
 

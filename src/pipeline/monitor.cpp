@@ -30,7 +30,7 @@ void monitor::isend(const note& told, int to, send_mode mode) {
         "MPI_Isend");
 }
 
-bool monitor::finds_mismatch(const char* operation, std::optional<std::uint64_t> identity) {
+bool monitor::finds_mismatch(const char* operation, std::uint64_t identity, bool only_listen) {
   read_notes();
   if (closed_ || all_.size == 1) return false;
   if (mismatch_.what != kind::none)
@@ -39,10 +39,10 @@ bool monitor::finds_mismatch(const char* operation, std::optional<std::uint64_t>
     fail(operation, "rank " + std::to_string(predecessor()) +
                         " has freed the communicator or finalized MPI without making this call");
   }
-  if (!identity) return false;
+  if (only_listen) return false;
   if (predecessors_.what != kind::waiting || predecessors_.call != calls_ ||
       predecessors_.identity == identity) {
-    tell_next_if_late(*identity);
+    tell_next_if_late(identity);
     return false;
   }
   mismatch_ = {kind::mismatch, calls_};

@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <optional>
 
 namespace herald::detail {
 
@@ -26,8 +25,8 @@ class monitor {
   void read_notes();
 
   /// While a call waits. True if some rank is in a call with another `identity`. Ends the job if a rank has
-  /// left without making this call. With no identity, this rank only listens.
-  bool finds_mismatch(const char* operation, std::optional<std::uint64_t> identity);
+  /// left without making this call.
+  bool finds_mismatch(const char* operation, std::uint64_t identity, bool only_listen);
 
   /// After this rank's last call. True once no note can come any more, which could else reach a later
   /// communicator. It never waits.

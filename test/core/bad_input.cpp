@@ -30,6 +30,8 @@ TEST_CASE("bad receivers, offsets and lengths throw on every rank") {
     herald::notifier n{MPI_COMM_WORLD, choice};
     check_refused(n, "receiver -1 (entry 1) is out of range", [](mail& sent) { sent.receivers[1] = -1; });
     check_refused(n, "receiver " + std::to_string(ranks()), [](mail& sent) { sent.receivers[0] = ranks(); });
+    check_refused(n, "receiver " + std::to_string(MPI_PROC_NULL) + " (entry 0) is out of range for " + std::to_string(ranks()) + " ranks; it is MPI_PROC_NULL",
+                  [](mail& sent) { sent.receivers[0] = MPI_PROC_NULL; });
     check_refused(n, "2 receivers need 3 offsets, not 0", [](mail& sent) { sent.offsets.clear(); });
     check_refused(n, "offsets start at 1", [](mail& sent) { sent.offsets[0] = 1; });
     check_refused(n, "offsets decrease at entry 2", [](mail& sent) { sent.offsets[1] = SIZE_MAX; });
@@ -92,12 +94,40 @@ TEST_CASE("one call through notifiers with different algorithms throws on every 
     herald::notifier most{comm, {usual}};
     herald::notifier last{comm, {other}};
     check_round(most, {1});
-    const std::string text = error_of([&] { (rank() == ranks() - 1 ? last : most).notify(std::array{0}); });
+    const std::string description = last.description();
+    const std::string text = error_of([&] { delivers(rank() == ranks() - 1 ? last : most, ring(ranks(), 300'000)); });
     CHECK_MESSAGE(mentions(text, on_rank(ranks() - 1) + "the algorithm differs between ranks: " + other),
                   text);
     check_round(most, {2});
     check_round(last, {3});
+    if (other == std::string{"rsx"}) CHECK(last.description() == description);
   }
+}
+
+TEST_CASE("ranks that meet in different kinds of call all throw") {
+  SKIP_UNLESS(ranks() > 1);
+  const fresh_comm comm;
+  herald::notifier n{comm};
+  const std::array to{0};
+  const std::array<std::size_t, 2> offsets{0, 1};
+  const std::vector<std::function<void()>> odd_calls{
+      [&] { const herald::notifier another{comm}; },
+      [&] { herald::notify_payloadv(comm, to, to, offsets); },  // The first one-shot makes a notifier.
+      [&] { herald::request_reply<int>(n, to, to, offsets, [](int, auto, auto&) {}); },
+      [&] {  // So late that the others look for a mismatch, which the agreement then finds as well.
+        std::this_thread::sleep_for(std::chrono::milliseconds{300});
+        n.notify(to);
+      }};
+  for (const auto& odd_call : odd_calls) {
+    const std::string text = error_of([&] { rank() == 1 ? odd_call() : void(n.notify_payloadv(to, to, offsets)); });
+    CHECK_MESSAGE(mentions(text, "rank 1: the call differs between ranks"), text);
+    check_round(n, {1});
+  }
+}
+
+TEST_CASE("a HERALD_TIMEOUT that is no number of seconds is refused") {
+  const variable setting{"HERALD_TIMEOUT", "10s"};
+  CHECK(mentions(error_of([] { const herald::notifier n{MPI_COMM_WORLD}; }), "HERALD_TIMEOUT=10s: expected a positive"));
 }
 
 TEST_CASE("an alarm about different algorithms spares the good call before") {

@@ -51,3 +51,39 @@ TEST_CASE("notifiers may be destroyed after MPI_Finalize") {
   CHECK(on_self.notify(std::array{0}) == std::vector{0});
   check_round(on_world, {1});
 }
+
+TEST_CASE("freeing a communicator waits for nobody, whatever it has been used for") {
+  std::array<std::optional<fresh_comm>, 2> comms;
+  std::vector<herald::pending<void>> in_flight;
+  const traffic calls{1};
+  const mail sent = calls.own();
+  for (auto& comm : comms) {
+    under_every_algorithm([](herald::notifier& n) { n.notify({}); }, comm.emplace());
+    in_flight.push_back(herald::default_notifier(*comm).start_notify(sent.receivers));
+  }
+  comms[rank() % 2].reset();
+  MPI_Barrier(MPI_COMM_WORLD);
+  comms[1 - rank() % 2].reset();
+  for (auto& call : in_flight) CHECK(calls.discovered(call.wait()));
+}
+
+TEST_CASE("the default notifier of a freed communicator throws") {
+  std::vector<herald::notifier*> gone(3);
+  for (herald::notifier*& n : gone) n = &herald::default_notifier(fresh_comm{});
+  for (herald::notifier* n : gone) CHECK(mentions(error_of([&] { n->notify({}); }), "has been freed"));
+}
+
+TEST_CASE("herald's copy of a communicator runs none of the user's attribute callbacks") {
+  const fresh_comm comm;
+  int copies = 0;
+  int key = MPI_KEYVAL_INVALID;
+  const auto count_copy = [](MPI_Comm, int, void* counter, void*, void*, int* keep) {
+    ++*static_cast<int*>(counter);
+    return *keep = 0;
+  };
+  MPI_Comm_create_keyval(count_copy, MPI_COMM_NULL_DELETE_FN, &key, &copies);
+  MPI_Comm_set_attr(comm, key, nullptr);
+  herald::notify(comm, {});
+  CHECK(copies == 0);
+  MPI_Comm_free_keyval(&key);
+}

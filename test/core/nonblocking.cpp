@@ -1,5 +1,7 @@
 #include <array>
+#include <chrono>
 #include <stdexcept>
+#include <thread>
 
 #include "core/traffic.hpp"
 
@@ -171,4 +173,40 @@ TEST_CASE("bad input throws from wait, and spares the calls around it") {
     CHECK(calls.delivered(good.wait()));
     CHECK(mentions(error_of([&] { bad.wait(); }), "rank 0: receiver -1"));
   });
+}
+
+TEST_CASE("progress that its owner did not ask for leaves a handle free to be dropped") {
+  const fresh_comm comm;
+  const fresh_comm elsewhere;
+  herald::notifier other{elsewhere};
+  const pattern calls = ring(ranks(), 400'000);
+  const std::vector<std::function<void(herald::notifier&)>> progress{
+      [](herald::notifier& n) {
+        auto later = n.start_notify(std::array{0});
+        for (int poll = 0; poll < 100; ++poll) later.test();
+        throw std::logic_error{"unwinding"};
+      },
+      [&](herald::notifier&) {
+        if (rank() == 0) std::this_thread::sleep_for(std::chrono::milliseconds{20});
+        other.notify({});
+        throw std::logic_error{"unwinding"};
+      }};
+  const auto body = [&](herald::notifier& n) {
+    check_round(n, {1});
+    for (const auto& make_progress : progress) {
+      mail sent = compose<std::uint32_t>(calls, rank(), 0);
+      herald::pending<std::uint32_t> kept;
+      const auto start_and_throw = [&] {
+        auto dropped = start(n, sent);
+        if (rank() == 0) std::swap(kept, dropped);
+        make_progress(n);
+      };
+      CHECK_THROWS_AS(start_and_throw(), std::logic_error);
+      if (rank() != 0) std::ranges::fill(sent.values, 0);
+      MPI_Barrier(MPI_COMM_WORLD);  // A drop that waited for rank 0 would never get here.
+      if (rank() == 0) CHECK(is_right(kept.wait(), comm, calls, 0));
+      check_round(n, {2});
+    }
+  };
+  under_every_algorithm(body, comm, {}, {"auto", "nbx", "binary"});
 }

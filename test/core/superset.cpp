@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <stdexcept>
+#include <thread>
 
 #include "core/traffic.hpp"
 
@@ -79,5 +81,22 @@ TEST_CASE("with a trusted callback, bad input reaches the neighbours only") {
   } else {
     CHECK(text == "no error");
   }
+  check_ring(n);
+}
+
+TEST_CASE("under a trusted callback, collectives and helpers still take a global step") {
+  herald::notifier n{MPI_COMM_WORLD, herald::algo::superset{ring_neighbours, true}};
+  check_ring(n);
+  if (rank() == 0) std::this_thread::sleep_for(std::chrono::milliseconds{50});
+  const auto now = [] { return std::chrono::steady_clock::now().time_since_epoch().count(); };
+  std::int64_t last_entry = now();
+  herald::barrier(n);
+  const std::int64_t left = now();
+  MPI_Allreduce(MPI_IN_PLACE, &last_entry, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+  CHECK(left >= last_entry);
+
+  const herald::route to_next{n, std::array{step(1)}};
+  const std::array<std::size_t, 2> offsets{0, rank() == 0 ? 2U : 1U};
+  CHECK(mentions(error_of([&] { to_next.forwardv(std::array{1}, offsets); }), "rank 0: offsets end at 2"));
   check_ring(n);
 }

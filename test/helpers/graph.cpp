@@ -34,3 +34,20 @@ TEST_CASE("a graph communicator serves MPI's neighbourhood collectives") {
 }
 
 }  // namespace
+
+TEST_CASE("a graph communicator made from a Cartesian one is a graph") {
+  const int size = test::ranks();
+  const int periodic = 1;
+  MPI_Comm grid = MPI_COMM_NULL;
+  MPI_Cart_create(MPI_COMM_WORLD, 1, &size, &periodic, 0, &grid);
+  const int own = test::rank(grid);
+  MPI_Comm graph = herald::graph_communicator(herald::default_notifier(grid), std::vector{(own + 1) % size});
+  int topology = MPI_UNDEFINED;
+  MPI_Topo_test(graph, &topology);
+  REQUIRE(topology == MPI_DIST_GRAPH);
+  int from = -1;
+  MPI_Neighbor_allgather(&own, 1, MPI_INT, &from, 1, MPI_INT, graph);
+  CHECK((from + 1) % size == own);
+  MPI_Comm_free(&graph);
+  MPI_Comm_free(&grid);
+}

@@ -1,5 +1,5 @@
 helpers_test = executable('helpers-test',
-  'directory.cpp', 'graph.cpp', 'grouping.cpp', 'outbox.cpp', 'request_reply.cpp', 'route.cpp',
+  'directory.cpp', 'failed_calls.cpp', 'graph.cpp', 'grouping.cpp', 'outbox.cpp', 'request_reply.cpp', 'route.cpp',
   'element_types.cpp', 'message_queue.cpp', 'objects.cpp',
   files('../../src/base/grouping.cpp', '../../src/base/aligned_memory.cpp', '../../src/base/memory_cache.cpp'),  # The library does not export it.
   include_directories: private_includes,

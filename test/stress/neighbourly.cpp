@@ -11,6 +11,7 @@
 
 #include <optional>
 #include <stdexcept>
+#include <thread>
 
 namespace stress {
 namespace {
@@ -35,6 +36,31 @@ TEST_CASE("a rank that waits in herald lets a peer's blocking send finish") {
     MPI_Status status;
     MPI_Wait(&receive, &status);
     if (n.rank() == 0) CHECK(status.MPI_TAG == 7);
+  });
+}
+
+// Also runs on UCX, set up so that a failed probe drives nothing.
+TEST_CASE("a rank that waits in shared memory drives the user's collectives") {
+  herald::notifier n{MPI_COMM_WORLD, herald::algo::node{}};
+  CHECK(delivers_a_few_rounds(n));
+  std::vector<int> sum(100'000, 1);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, sum.data(), static_cast<int>(sum.size()), MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+  if (n.rank() != 0) MPI_Wait(&request, MPI_STATUS_IGNORE);
+  herald::barrier(n);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  CHECK(sum.back() == n.size());
+}
+
+// Runs alone, with each rank bound to a core.
+TEST_CASE("a waiting rank keeps a core of its own" * doctest::test_suite("own cores")) {
+  SKIP_UNLESS(std::thread::hardware_concurrency() >= static_cast<unsigned>(ranks()));
+  under_every_algorithm([](herald::notifier& n) {
+    CHECK(delivers_a_few_rounds(n));
+    const long before = yields;
+    if (n.rank() == 0) usleep(10'000);
+    CHECK(delivers(n, ring(n.size(), 8)));
+    CHECK(yields == before);
   });
 }
 

@@ -43,5 +43,17 @@ TEST_CASE("threads set up, use and free their own communicators at once") {
   }
 }
 
+TEST_CASE("one thread may start calls that another waits for, in any order") {
+  const std::list<test::fresh_comm> comms(2);
+  const pattern calls = ring(ranks(), 300'000);
+  const mail_of<char> sent = compose<char>(calls, rank(), 0);
+  std::vector<herald::pending<char>> started;
+  std::jthread{[&] {
+    for (const test::fresh_comm& comm : comms)
+      started.push_back(herald::default_notifier(comm).start_payloadv(sent.receivers, sent.values, sent.offsets));
+  }}.join();
+  for (const int i : {rank() % 2, 1 - rank() % 2}) CHECK(is_right(started[i].wait(), MPI_COMM_WORLD, calls, 0));
+}
+
 }  // namespace
 }  // namespace stress

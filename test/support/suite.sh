@@ -28,7 +28,7 @@ prepare() {
 
 # run_tests [MESON TEST ARGS]: runs the tests of the configuration last prepared.
 run_tests() {
-  local status=0 before=${#failures[@]} results result name
+  local status=0 before=${#failures[@]} results result name cases
   rm -f "$build"/meson-logs/testlog*.json
   meson test -C "$build" --print-errorlogs "$@" || status=$?
   results=$(sed -nE 's/^\{"name": "([^"]*)".*"result": "([A-Z]*)".*/\2 \1/p' "$build"/meson-logs/testlog*.json) || true
@@ -40,6 +40,10 @@ run_tests() {
       *) failures+=("$name in ${build##*/}") ;;
     esac
   done <<<"$results"
+  # A test case that does not apply to one launch says so, and its program still passes.
+  cases=$(grep -ohE 'MESSAGE: (\\u001b\[[0-9;]*m)*skipped: [^\\]*' "$build"/meson-logs/testlog*.json | sed 's/.*skipped: //' | sort | uniq -c) || true
+  [[ -z $cases ]] || printf 'Test cases skipped in some launches, since\n%s\n' "$cases"
+  skipped=$((skipped + $(awk '{ sum += $1 } END { print sum + 0 }' <<<"$cases")))
   ((status == 0 || ${#failures[@]} > before)) || failures+=("meson test in ${build##*/}")
 }
 
