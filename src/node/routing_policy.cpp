@@ -24,7 +24,7 @@ std::size_t routing_policy::bundled_bytes(int here, std::size_t receivers) const
   constexpr std::size_t least = 256;
   constexpr std::size_t most = std::size_t{60} << 10;
   constexpr std::size_t per_leader = std::size_t{1} << 20;
-  const std::size_t copies = nodes_.largest_node() > 1 ? 4 : 2;
+  const std::size_t copies = nodes_.largest_node() > 1 ? 8 : 2;
   const int ranks = nodes_.size_of(here);
   const std::size_t share = per_leader * std::min(ranks, nodes_.nodes() - 1) / ranks;
   return std::min(std::clamp(message_bytes_ / copies, least, most), share / receivers);
