@@ -44,7 +44,7 @@ inline constexpr bool is_sendable = detail::copies_as_bytes<T> && !detail::is_ad
 
 namespace detail {
 template <class... Parts>
-inline constexpr bool all_sendable = (is_sendable<std::remove_cv_t<Parts>> && ...);
+inline constexpr bool all_sendable = std::conjunction_v<std::bool_constant<is_sendable<std::remove_cv_t<Parts>>>...>;
 }
 
 template <class First, class Second>

@@ -1,6 +1,6 @@
 helpers_test = executable('helpers-test',
   'directory.cpp', 'failed_calls.cpp', 'graph.cpp', 'grouping.cpp', 'outbox.cpp', 'request_reply.cpp', 'route.cpp',
-  'element_types.cpp', 'message_queue.cpp', 'objects.cpp',
+  'element_types.cpp', 'message_queue.cpp',
   files('../../src/base/grouping.cpp', '../../src/base/aligned_memory.cpp', '../../src/base/memory_cache.cpp'),  # The library does not export it.
   include_directories: private_includes,
   dependencies: [mpi_test_dep, boost_dep],
