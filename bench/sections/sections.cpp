@@ -120,8 +120,11 @@ harness::case_results time_size(std::size_t bytes, double timeout_seconds) {
 
 int run(const sections_settings& settings) {
   recorder record{MPI_COMM_WORLD, "sections", 0, settings.output};
-  for (const std::size_t bytes : settings.sizes)
-    record.add(time_size(bytes, settings.output.timeout_seconds));
+  for (const std::size_t bytes : settings.sizes) {
+    const auto measure = [&](std::size_t) { return time_size(bytes, settings.output.timeout_seconds); };
+    record.add(measure(0));
+    record.judge(measure);
+  }
   record.print(harness::overview(record.results().cases, "sections"));
   return record.finish();
 }

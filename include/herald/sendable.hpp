@@ -43,8 +43,8 @@ template <class T>
 inline constexpr bool is_sendable = detail::copies_as_bytes<T> && !detail::is_address<T>;
 
 namespace detail {
-template <class... Parts>
-inline constexpr bool all_sendable = std::conjunction_v<std::bool_constant<is_sendable<std::remove_cv_t<Parts>>>...>;
+template <class... Parts>  // NOLINTNEXTLINE(misc-redundant-expression): parts may be of one type.
+inline constexpr bool all_sendable = (is_sendable<std::remove_cv_t<Parts>> && ...);
 }
 
 template <class First, class Second>

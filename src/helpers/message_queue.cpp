@@ -9,7 +9,6 @@
 //
 // A failure takes the place of its rank's next round, in which all others meet it.
 
-#include <herald/collectives.hpp>
 #include <herald/detail/bytes.hpp>
 #include <herald/detail/raw_queue.hpp>
 #include <herald/error.hpp>
@@ -17,6 +16,7 @@
 #include "base/aligned_memory.hpp"
 #include "base/fail.hpp"
 #include "helpers/thrown.hpp"
+#include "pipeline/inbox_storage.hpp"
 
 #include <algorithm>
 #include <exception>
@@ -72,7 +72,8 @@ void raw_queue::run(const producer& produce, const handler& handle, std::string_
   if (s.handle != nullptr) throw error{"herald: message_queue::run: the queue is running already"};
 
   const auto finish = [&] {
-    if (s.own.size() > 2 * s.buffer_bytes) s.own = {};
+    if (s.own.is_large()) s.own = {};
+    inbox_storage::trim(s.arrived);
     s.handle = nullptr;
     s.failure = nullptr;
     s.producing = s.handling = false;
@@ -82,7 +83,6 @@ void raw_queue::run(const producer& produce, const handler& handle, std::string_
     if (!fault.empty()) deliver(s.arrived, fault);
     run_rounds(produce);
   } catch (...) {
-    s.arrived = {};
     finish();
     throw;
   }
@@ -138,8 +138,6 @@ bool raw_queue::round() {
     if (count != 0)
       call_handler(s.arrived.senders()[i], items.subspan(offsets[i] * s.item.size, count * s.item.size));
   }
-  // Only handlers can have sent so much.
-  if (items.size() > most_round_bytes) s.arrived = {};
   return more;
 }
 

@@ -7,9 +7,10 @@
 #include <herald/error.hpp>
 
 #include "base/fail.hpp"
+#include "base/memory_cache.hpp"
 #include "helpers/thrown.hpp"
+#include "pipeline/inbox_storage.hpp"
 
-#include <atomic>
 #include <istream>
 #include <memory>
 #include <string>
@@ -17,9 +18,23 @@
 namespace herald::detail {
 namespace {
 
+/// Making these takes as long as a small call, so between calls they lie in the cache.
 class message_streams : std::streambuf {
  public:
   raw_outbox outbox{1, 1};
+  raw_inbox arrived;
+
+  static std::unique_ptr<message_streams> take() {
+    const memory_block cached = take_from_cache({.free = free}, cache_budget);
+    if (cached.data == nullptr) return std::make_unique<message_streams>();
+    return std::unique_ptr<message_streams>{reinterpret_cast<message_streams*>(cached.data)};
+  }
+
+  static void give_back(std::unique_ptr<message_streams> used) {
+    inbox_storage::trim(used->arrived);
+    const std::size_t bytes = used->outbox.capacity() + least_cached_bytes;  // With the inbox's small block.
+    give_to_cache({reinterpret_cast<std::byte*>(used.release()), bytes, 1, free});
+  }
 
   std::ostream& to(int receiver) {
     outbox.extend(peer_ = receiver, 0);  // An empty object still makes a message.
@@ -37,6 +52,8 @@ class message_streams : std::streambuf {
   }
 
  private:
+  static void free(const memory_block& block) { delete reinterpret_cast<message_streams*>(block.data); }
+
   std::streamsize xsputn(const char* bytes, std::streamsize count) override {
     copy_bytes(outbox.extend(peer_, count), bytes, count);
     return count;
@@ -59,19 +76,14 @@ class message_streams : std::streambuf {
   std::span<const std::byte> unread_;
 };
 
-/// Making a stream and an outbox takes as long as a small call, so the process keeps one pair.
-constinit std::atomic<message_streams*> spare_streams{nullptr};
-constexpr std::size_t most_kept_bytes = std::size_t{1} << 20;
-
 }  // namespace
 
 void exchange_objects(const notifier& n, std::size_t object_size,
                       const std::function<void(const open_message&)>& write_all,
                       const std::function<void(int sender, std::istream& message)>& read_one) {
-  std::unique_ptr<message_streams> streams{spare_streams.exchange(nullptr)};
-  raw_inbox arrived;
+  std::unique_ptr<message_streams> streams;
   collectively("exchange", [&] {
-    if (streams == nullptr) streams = std::make_unique<message_streams>();
+    streams = message_streams::take();
     std::string fault;
     try {
       write_all([&](int receiver) -> std::ostream& { return streams->to(receiver); });
@@ -82,9 +94,10 @@ void exchange_objects(const notifier& n, std::size_t object_size,
 
     const terms agreed{"exchange", {{{"size of the objects' type", object_size}}}};
     call input{.fault = fault, .agreed = &agreed};
-    streams->outbox.send(n, input, {.messages = &arrived});
+    streams->outbox.send(n, input, {.messages = &streams->arrived});
   });
 
+  const raw_inbox& arrived = streams->arrived;
   const std::span<const std::size_t> offsets = arrived.offsets();
   for (std::size_t i = 0; i < arrived.size(); ++i) {
     const int sender = arrived.senders()[i];
@@ -92,7 +105,7 @@ void exchange_objects(const notifier& n, std::size_t object_size,
              streams->from(sender, arrived.values().subspan(offsets[i], offsets[i + 1] - offsets[i])));
     streams->check_all_read();
   }
-  if (streams->outbox.capacity() <= most_kept_bytes) streams.reset(spare_streams.exchange(streams.release()));
+  message_streams::give_back(std::move(streams));
 }
 
 }  // namespace herald::detail

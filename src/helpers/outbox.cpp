@@ -5,8 +5,8 @@
 #include <herald/detail/bytes.hpp>
 #include <herald/detail/raw_outbox.hpp>
 #include <herald/error.hpp>
-#include "base/aligned_memory.hpp"
 
+#include "base/aligned_memory.hpp"
 #include "base/fail.hpp"
 
 #include <algorithm>
@@ -20,8 +20,6 @@ namespace {
 using cursor = raw_outbox::cursor;
 
 constexpr std::size_t least_block = 64;
-/// Blocks from this size go back to the process's cache after each round.
-constexpr std::size_t large_message_block = std::size_t{256} << 10;
 
 /// `many_` while there is none. Having no room, it is never written.
 constinit cursor no_cursor;
@@ -97,6 +95,7 @@ class raw_outbox::storage {
   std::size_t limit = SIZE_MAX;
 
   // Kept between rounds only for their memory.
+  std::vector<int> ascending;
   std::vector<std::span<const std::byte>> pieces;
   std::vector<std::size_t> offsets;
   aligned_memory joined;
@@ -122,14 +121,14 @@ class raw_outbox::storage {
 
   std::size_t capacity() const { return kept_; }
 
-  /// Lists the messages in `pieces`.
-  void list_messages() {
-    pieces.resize(receivers.size());
-    std::ranges::transform(receivers, pieces.begin(), [&](int to) { return cursors.find(to)->bytes(); });
+  /// Lists the messages to these receivers in `pieces`.
+  void list_messages(std::span<const int> order) {
+    pieces.clear();
+    for (const int receiver : order) pieces.push_back(cursors.find(receiver)->bytes());
   }
 
   void clear() {
-    if (kept_ >= large_message_block) [[unlikely]]
+    if (kept_ >= least_cached_bytes || joined.is_large()) [[unlikely]]
       trim();
     cursors.clear(receivers);
     receivers.clear();
@@ -162,18 +161,19 @@ class raw_outbox::storage {
     return block.memory.data();
   }
 
+  /// Gives the large blocks to the cache.
   [[gnu::noinline]] void trim() {
     std::size_t used = 0;
     for (const int receiver : receivers) {
       const cursor& message = *cursors.find(receiver);
       const std::size_t length = message.bytes().size();
       used += std::max(length, least_block);
-      if (const std::size_t size = memory_of(message).size(); size >= large_message_block) {
+      if (const std::size_t size = memory_of(message).size(); memory_of(message).is_large()) {
         blocks_[message.index] = {{}, length >= size / 4 ? size : length};
         kept_ -= size;
       }
     }
-    if (joined.size() >= large_message_block) joined = {};
+    if (joined.is_large()) joined = {};
 
     // If the long messages go to others in every round, all blocks would grow to the longest.
     fullest_round_ = std::max(fullest_round_, used);
@@ -254,7 +254,7 @@ std::span<const std::byte> raw_outbox::search_for(int receiver) const {
 
 raw_outbox::packed raw_outbox::pack() {
   storage& all = stored();
-  all.list_messages();
+  all.list_messages(all.receivers);
   all.offsets.assign(1, 0);
   for (const auto message : all.pieces)
     all.offsets.push_back(all.offsets.back() + message.size() / element_size_);
@@ -275,9 +275,12 @@ void raw_outbox::send(const notifier& n, raw_inbox& out) {
 void raw_outbox::send(const notifier& n, call& input, result out) {
   collectively(input.agreed != nullptr ? input.agreed->operation.text : "outbox::send", [&] {
     storage& all = stored();
-    all.list_messages();
+    // The pipeline could sort them, but it takes longer because it must expect repeats.
+    all.ascending = all.receivers;
+    if (!std::ranges::is_sorted(all.ascending)) std::ranges::sort(all.ascending);
+    all.list_messages(all.ascending);
     input.kind = call_kind::payloadv;
-    input.receivers = all.receivers;
+    input.receivers = all.ascending;
     input.element_size = element_size_;
     input.alignment = alignment_;
     input.pieces = all.pieces;

@@ -98,6 +98,43 @@ TEST_CASE("an outbox whose long message moves from receiver to receiver keeps li
   CHECK(bytes_for_a_sweep() > receivers / 2 * values.size());  // So it did not keep them all.
 }
 
+TEST_CASE("an outbox takes memory for its receivers, and none for the ranks between them") {
+  herald::outbox<int> box;
+  const std::size_t before = allocated_bytes;
+  for (int i = 0; i < 100; ++i) box.push(i << 24, i);
+  CHECK(allocated_bytes - before < 200'000);
+}
+
+TEST_CASE("a queue and an outbox in steady state allocate nothing") {
+  for (const std::string& name : herald::algorithm_names()) {
+    CAPTURE(name);
+    herald::notifier n{MPI_COMM_WORLD, herald::parse_algorithm(name)};
+    herald::message_queue<int> q{n};
+    herald::outbox<int> box;
+    herald::inbox<int> in;
+    const std::vector<int> values(50'000);
+    const auto calls = [&](int rounds) {
+      const std::size_t before = allocations;
+      for (int round = 0; round < rounds; ++round) {
+        const std::array next{step(1), step(2 + round % 2)};
+        q.run(
+            [&] {
+              for (int i = 0; i < 18'000; ++i) q.send(next[0], i % 1000);
+            },
+            [&](int, int item) {
+              if (item < 3) q.send(next[1], item + 1);
+            });
+        box.append(next[1], values);
+        box.push(next[0], 1);
+        box.send(n, in);
+      }
+      return allocations - before;
+    };
+    CHECK(calls(4) > 0);
+    CHECK(calls(2) == 0);
+  }
+}
+
 TEST_CASE("a large message is never held twice") {
   constexpr std::size_t large = std::size_t{2} << 20;
   const std::vector<char> values(2 * large + 1);

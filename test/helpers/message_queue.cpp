@@ -62,7 +62,7 @@ TEST_CASE("a queue handles each item once, in one order under every algorithm an
   });
 }
 
-TEST_CASE("a queue ends under a trusted superset, whose own calls take no global step" * doctest::skip()) {
+TEST_CASE("a queue ends under a trusted superset, whose own calls take no global step") {
   const int next = (test::rank() + 1) % test::ranks();
   const int previous = (test::rank() + test::ranks() - 1) % test::ranks();
   const auto ring = [=](std::span<const int>, std::vector<int>& receivers, std::vector<int>& senders) {

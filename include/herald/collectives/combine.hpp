@@ -69,7 +69,7 @@ void combine_totals(void* callable, const std::byte* left, const std::byte* righ
   const auto& a = *reinterpret_cast<const std::optional<T>*>(left);
   const auto& b = *reinterpret_cast<const std::optional<T>*>(right);
   const std::optional<T> total = a && b ? static_cast<T>((*static_cast<Op*>(callable))(*a, *b)) : a ? a : b;
-  std::memcpy(out, static_cast<const void*>(&total), sizeof total);
+  std::memcpy(out, &total, sizeof total);  // NOLINT(bugprone-undefined-memory-manipulation): it is sendable.
 }
 
 template <class T, class Op>
