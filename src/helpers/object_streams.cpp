@@ -14,9 +14,17 @@
 #include <istream>
 #include <memory>
 #include <string>
+#include <utility>
 
 namespace herald::detail {
 namespace {
+
+/// Most of what cereal copies is one length or one number, which needs no call of memcpy.
+void copy_field(std::byte* to, const void* from, std::size_t bytes) {
+  if (bytes == 8) return copy_bytes(to, from, 8);
+  if (bytes == 4) return copy_bytes(to, from, 4);
+  copy_bytes(to, from, bytes);
+}
 
 /// Making these takes as long as a small call, so between calls they lie in the cache.
 class message_streams : std::streambuf {
@@ -55,14 +63,14 @@ class message_streams : std::streambuf {
   static void free(const memory_block& block) { delete reinterpret_cast<message_streams*>(block.data); }
 
   std::streamsize xsputn(const char* bytes, std::streamsize count) override {
-    copy_bytes(outbox.extend(peer_, count), bytes, count);
+    copy_field(outbox.extend(peer_, count), bytes, count);
     return count;
   }
 
   std::streamsize xsgetn(char* bytes, std::streamsize count) override {
     if (static_cast<std::size_t>(count) > unread_.size()) refuse("shorter");
-    copy_bytes(reinterpret_cast<std::byte*>(bytes), unread_.data(), count);
-    unread_ = unread_.subspan(count);
+    copy_field(reinterpret_cast<std::byte*>(bytes), std::exchange(unread_, unread_.subspan(count)).data(),
+               count);
     return count;
   }
 

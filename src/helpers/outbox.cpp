@@ -61,7 +61,11 @@ class cursor_table {
 
   cursor& insert(const cursor& added) {
     cursor& there = place_of(added.receiver);
-    return there.used() ? *others_.insert(sorted_place_of(added.receiver), added) : there = added;
+    return there.used() ? insert_sorted(added) : there = added;
+  }
+
+  [[gnu::noinline]] cursor& insert_sorted(cursor added) {
+    return *others_.insert(sorted_place_of(added.receiver), added);
   }
 
   [[gnu::noinline]] void grow() {
@@ -123,8 +127,8 @@ class raw_outbox::storage {
 
   /// Lists the messages to these receivers in `pieces`.
   void list_messages(std::span<const int> order) {
-    pieces.clear();
-    for (const int receiver : order) pieces.push_back(cursors.find(receiver)->bytes());
+    pieces.resize(order.size());
+    for (std::size_t i = 0; i < order.size(); ++i) pieces[i] = cursors.find(order[i])->bytes();
   }
 
   void clear() {
@@ -222,7 +226,7 @@ inline raw_outbox::storage& raw_outbox::stored() {
   return *storage_;
 }
 
-std::byte* raw_outbox::extend_slowly(int receiver, std::size_t bytes) {
+[[gnu::flatten]] std::byte* raw_outbox::extend_slowly(int receiver, std::size_t bytes) {
   storage& all = stored();
   // The table may move, and then an allocation may throw.
   many_ = &no_cursor;
