@@ -9,9 +9,10 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <ranges>
+#include <new>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace herald {
@@ -22,7 +23,11 @@ concept integer_range = std::integral<value_of<Range>>;
 
 template <integer_range Range>
 std::vector<std::int64_t> widened(const Range& range) {
-  return {std::data(range), std::data(range) + std::size(range)};
+  try {
+    return {std::data(range), std::data(range) + std::size(range)};
+  } catch (const std::bad_alloc&) {
+    end_job_for_memory("halo");
+  }
 }
 
 /// An element of `Range`, const if it cannot be written.

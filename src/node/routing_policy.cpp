@@ -5,7 +5,7 @@
 namespace herald::detail {
 namespace {
 
-constexpr std::size_t copied_bytes_per_nanosecond = 7;
+constexpr std::size_t copied_bytes_per_nanosecond = 10;
 
 // Above this, messages go through the kernel. Their cost then outweighs the network's latency, so their
 // number counts for more than the number of rounds.
@@ -18,9 +18,8 @@ routing_policy::routing_policy(const topology& nodes, std::chrono::nanoseconds m
       message_bytes_{copied_bytes_per_nanosecond * message_cost.count()},
       messages_are_dear_{message_cost >= dear_message} {}
 
-// Bundling saves a message at the price of two copies, or four through shared memory. Those count double, as
-// the link waits for them. Leaders copy for the whole node, so each rank also bundles only its share of what
-// they can take.
+// Bundling saves a message at the price of copies: into and out of the bundle, and through shared memory at
+// both ends. Leaders copy for the whole node, so each rank also bundles only its share of what they can take.
 std::size_t routing_policy::bundled_bytes(int here, std::size_t receivers) const {
   constexpr std::size_t least = 256;
   constexpr std::size_t most = std::size_t{60} << 10;
@@ -36,8 +35,8 @@ std::size_t routing_policy::bundled_bytes(int here, std::size_t receivers) const
 bool routing_policy::is_light(const agreement& previous) const {
   const int bundled = previous.size > magnitude(bundled_bytes(0, 1)) + 1 ? 0 : previous.size;
   const int from_a_node = magnitude(nodes_.largest_node()) + previous.receivers + std::max(bundled, 4);
-  constexpr std::size_t always_light = std::size_t{32} << 10;
-  return from_a_node <= magnitude(std::max(nodes_.largest_node() > 1 ? 2 * message_bytes_ : 0, always_light));
+  return from_a_node <=
+         magnitude(std::max<std::size_t>(message_bytes_ * (nodes_.largest_node() > 1 ? 2 : 1) / 2, 32 << 10));
 }
 
 // A hub or a tree sends fewer messages than the other ways, but forwards the same bytes several times.

@@ -61,7 +61,7 @@ namespace herald {
 
 /// A halo's exchange in flight. Its input has been read; its output must live until the exchange is finished.
 ///
-/// Dropping the handle finishes the exchange, and discards any error. While an exception unwinds, it waits
+/// Dropping the handle finishes the exchange, and prints any error. While an exception unwinds, it waits
 /// for nobody and leaves the output as it is.
 class [[nodiscard]] pending_exchange {
  public:

@@ -28,8 +28,8 @@ bool holds(std::span<const std::byte> array, std::size_t entries, const raw_halo
          !__builtin_mul_overflow(entries, entry_bytes, &bytes) && bytes == array.size();
 }
 
-[[gnu::cold]] std::string length_fault(const char* name, std::span<const std::byte> array,
-                                       std::size_t entries, const raw_halo_field& field) {
+[[gnu::cold, gnu::noinline]] std::string length_fault(const char* name, std::span<const std::byte> array,
+                                                      std::size_t entries, const raw_halo_field& field) {
   return std::string{name} + " has " + to_string(array.size() / field.element_size) +
          " values, which do not make " + to_string(entries) + " entries of width " + to_string(field.width);
 }
@@ -75,7 +75,7 @@ std::uint32_t signature_of(const halo_call& input) {
   return pack(true, hash >> signature::width_bits, hash);
 }
 
-std::string difference(std::uint32_t neighbours, std::uint32_t own, int rank) {
+[[gnu::noinline]] std::string difference(std::uint32_t neighbours, std::uint32_t own, int rank) {
   const auto there = std::bit_cast<signature>(neighbours);
   const auto here = std::bit_cast<signature>(own);
   const auto differs = [&](const char* what, const std::string& theirs, const std::string& ours) {

@@ -97,7 +97,7 @@ void halo_core::leave_in_flight(std::unique_lock<std::mutex>& guard) {
   enlist();
 }
 
-void halo_core::attend() {
+[[gnu::noinline]] void halo_core::attend() {
   if (in_background_.load(std::memory_order_relaxed)) advance_all();  // If so, the caller has the lock.
   home_.attend_to_others(this);
 }

@@ -54,15 +54,16 @@ class halo_core : public background_work {
   /// Calls `poll()` until it gives nothing to wait for. `missing()` lists the ranks that it waits for.
   template <class Poll, class Missing>
   void wait_until(const char* operation, Poll poll, Missing missing) {
-    std::optional<waiting_for> reason = poll();
-    if (!reason) return;
-    // A neighbour in step is a few transfers of a cache line away, which is less than one round of chores.
-    for (int polls = 0; reason == waiting_for::other_core && polls < patient_polls; ++polls) reason = poll();
     deadline limit{home_.timeout};
-    for (backoff idle; reason; reason = poll()) {
-      if (!idle.pause(*reason)) continue;
-      attend();
-      if (limit.has_passed()) limit.give_up(operation, missing());
+    backoff idle;
+    for (int patience = patient_polls; const std::optional<waiting_for> reason = poll();) {
+      // A neighbour in step is a few transfers of a cache line away, which is less than one round of chores.
+      if (reason == waiting_for::other_core && patience > 0) {
+        --patience;
+      } else if (idle.pause(*reason)) {
+        attend();
+        if (limit.has_passed()) limit.give_up(operation, missing());
+      }
     }
   }
 

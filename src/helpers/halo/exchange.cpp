@@ -4,6 +4,7 @@
 #include "helpers/halo/arguments.hpp"
 #include "helpers/halo/state.hpp"
 
+#include <cstdio>
 #include <utility>
 
 namespace herald {
@@ -22,13 +23,16 @@ void recycle(halo_exchange& exchange) {
   exchange.thrown = nullptr;
 }
 
-[[noreturn]] void throw_error_of(halo_exchange& exchange) {
+[[noreturn]] [[gnu::noinline]] void throw_error_of(halo_exchange& exchange) {
   const std::exception_ptr thrown = exchange.thrown;
   const std::string cause = std::move(exchange.cause);
   recycle(exchange);
   if (thrown) std::rethrow_exception(thrown);
-  throw error{std::string{"herald: "} + name_of(exchange.direction) + ": rank " +
-              std::to_string(exchange.culprit) + ": " + cause};
+  const char* const operation = name_of(exchange.direction);
+  throw collectively(operation, [&] {
+    return error{std::string{"herald: "} + operation + ": rank " + std::to_string(exchange.culprit) + ": " +
+                 cause};
+  });
 }
 
 }  // namespace
@@ -38,7 +42,8 @@ void halo_state::require_open() const {
     throw error{"herald: the halo's communicator has been freed, or MPI has been finalized"};
 }
 
-[[gnu::hot]] void halo_state::run(const halo_call& input) {
+// Flat, since for a few values the calls between the stages would cost as much as the transfer.
+[[gnu::hot, gnu::flatten]] void halo_state::run(const halo_call& input) {
   require_open();
   const std::unique_lock guard = lock_if_needed();
   conclude(collectively(name_of(input.direction), [&]() -> halo_exchange& { return begin(input, true); }));
@@ -90,7 +95,7 @@ void halo_state::abandon(halo_exchange& exchange) {
   ++abandoned_;
 }
 
-bool halo_state::advance_all() {
+[[gnu::noinline]] bool halo_state::advance_all() {
   bool transfers_are_left = false;
   for (const auto& exchange : exchanges_) {
     if (exchange->state != halo_exchange::phase::in_flight) continue;
@@ -143,7 +148,11 @@ void pending_exchange::drop() noexcept {
   if (std::uncaught_exceptions() > exceptions_) return abandon();
   try {
     wait();
-  } catch (...) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
+  } catch (const std::exception& lost) {
+    std::fprintf(stderr, "%s (in an exchange whose handle was dropped)\n", lost.what());
+  } catch (...) {
+    std::fputs("herald: halo::accumulate: the operation threw (in an exchange whose handle was dropped)\n",
+               stderr);
   }
 }
 

@@ -53,12 +53,12 @@ void index_list::gather_with(const std::byte* array, std::size_t entry_bytes, st
   });
 }
 
-void index_list::gather(const std::byte* array, std::size_t entry_bytes, std::byte* packed,
-                        store_kind stores) const {
+[[gnu::noinline]] void index_list::gather(const std::byte* array, std::size_t entry_bytes, std::byte* packed,
+                                          store_kind stores) const {
   if (entry_bytes == 0) return;
   if (stores == store_kind::non_temporal && entry_bytes % 4 == 0) {
     const auto copy = [](auto... arguments) { copy_non_temporal(arguments...); };
-    gather_with(array, entry_bytes, packed, copy, copy);
+    gather_with(array, entry_bytes, packed, copy, copy_run_non_temporal);
   } else {
     gather_with(
         array, entry_bytes, packed, [](auto... arguments) { std::memcpy(arguments...); },
@@ -66,7 +66,8 @@ void index_list::gather(const std::byte* array, std::size_t entry_bytes, std::by
   }
 }
 
-void index_list::scatter(const std::byte* packed, std::size_t entry_bytes, std::byte* array) const {
+[[gnu::noinline]] void index_list::scatter(const std::byte* packed, std::size_t entry_bytes,
+                                           std::byte* array) const {
   if (entry_bytes == 0) return;
   for_each_piece(
       entry_bytes, [=](std::size_t base, const std::uint32_t* offsets, std::size_t count, std::size_t at) {

@@ -10,7 +10,7 @@ namespace herald::detail {
 namespace {
 
 /// Keeps the fault of this rank, or else of the lowest, so that the error does not depend on timing.
-void blame(halo_exchange& exchange, int rank, std::string cause) {
+[[gnu::noinline]] void blame(halo_exchange& exchange, int rank, std::string cause) {
   if (exchange.envelope.signature == halo_envelope::fault) return;
   if (!exchange.cause.empty() && exchange.culprit < rank) return;
   exchange.culprit = rank;
@@ -45,7 +45,7 @@ void halo_state::drop_message(halo_exchange& exchange, std::size_t from) {
   peer.in.release();
 }
 
-void halo_state::set_aside(std::size_t from) {
+[[gnu::noinline]] void halo_state::set_aside(std::size_t from) {
   halo_exchange& holder = *neighbours[from].holder;
   halo_exchange::part& part = holder.parts[from];
   copy_bytes(part.set_aside.data(), part.body,
@@ -106,22 +106,25 @@ bool halo_state::receive(halo_exchange& exchange, std::size_t from, bool may_wri
 std::optional<waiting_for> halo_state::advance(halo_exchange& exchange, bool may_write) {
   // An accumulation waits for all messages: it has an order, and an error leaves its output as it was.
   may_write = may_write && exchange.direction == halo_direction::update;
-  std::optional<waiting_for> reason;
+  bool is_missing = false;
+  bool asked_mpi = false;
   for (const std::size_t from : sources(exchange.direction)) {
-    if (exchange.parts[from].awaited && !receive(exchange, from, may_write)) {
-      if (reason != waiting_for::mpi)
-        reason = neighbours[from].in.waits_for_mpi() ? waiting_for::mpi : for_shared_memory();
-    } else if (may_write && exchange.parts[from].body != nullptr) {
-      use_message(exchange, from);
+    if (exchange.parts[from].awaited) {
+      asked_mpi = asked_mpi || neighbours[from].in.is_receiving();
+      is_missing = !receive(exchange, from, may_write) || is_missing;
     }
+    if (may_write && exchange.parts[from].body != nullptr) use_message(exchange, from);
   }
-  if (reason == waiting_for::mpi || !exchange.has_sends) return reason;
-  exchange.has_sends =
-      !std::ranges::all_of(exchange.parts, [](halo_exchange::part& one) { return one.sends.test(); });
-  return exchange.has_sends ? waiting_for::mpi : reason;
+  if (exchange.has_sends && !(is_missing && asked_mpi)) {
+    exchange.has_sends = !std::ranges::all_of(exchange.parts, [](auto& part) { return part.sends.test(); });
+    if (exchange.has_sends) return waiting_for::mpi;
+  }
+  if (!is_missing) return {};
+  // MPI may just have yielded the core, so shared memory is then worth another look before yielding again.
+  return asked_mpi ? waiting_for::mpi : for_shared_memory();
 }
 
-std::vector<int> halo_state::missing_ranks(halo_exchange& exchange) {
+[[gnu::noinline]] std::vector<int> halo_state::missing_ranks(halo_exchange& exchange) {
   std::vector<int> missing;
   for (std::size_t i = 0; i < neighbours.size(); ++i) {
     if (exchange.parts[i].awaited || !exchange.parts[i].sends.test()) missing.push_back(neighbours[i].rank);

@@ -23,7 +23,7 @@ void pack(const halo_exchange& exchange, const index_list& entries, std::byte* b
 }
 
 /// Stops borrowing from the call.
-void keep_arguments(halo_exchange& exchange, const halo_call& input) {
+[[gnu::noinline]] void keep_arguments(halo_exchange& exchange, const halo_call& input) {
   exchange.own_fields.assign(input.fields.begin(), input.fields.end());
   exchange.fields = exchange.own_fields;
   const halo_operation& operation = input.operation;
@@ -68,7 +68,7 @@ halo_exchange& halo_state::unused_exchange() {
 
 // Whether a message needs a buffer depends on timing, so each gets one. Pages that stay untouched cost
 // nothing.
-void halo_state::reserve(halo_exchange& exchange) {
+[[gnu::noinline]] void halo_state::reserve(halo_exchange& exchange) {
   exchange.reserved_entry_bytes = exchange.entry_bytes;
   for (std::size_t i = 0; i < neighbours.size(); ++i) {
     halo_neighbour& peer = neighbours[i];
@@ -78,12 +78,12 @@ void halo_state::reserve(halo_exchange& exchange) {
     if (peer.rank == rank) continue;
     room_in(exchange.parts[i].set_aside, bytes);
     peer.in.expect(*this, bytes);
-    exchange.parts[i].sends.reserve(2 + bytes / chunk_bytes);
+    exchange.parts[i].sends.reserve(body_layout::most_messages(bytes, chunk_bytes));
   }
 }
 
 // One segment holds the rings to all neighbours on the node, as the system has few segments to give.
-void halo_state::grow_rings(std::size_t entry_bytes) {
+[[gnu::noinline]] void halo_state::grow_rings(std::size_t entry_bytes) {
   if (std::ranges::any_of(neighbours, &halo_neighbour::shares_memory) && !claim_segment()) return;
   ring_entry_bytes_ = entry_bytes;
   const auto shape_for = [&](const halo_neighbour& peer) {
@@ -160,10 +160,7 @@ halo_exchange& halo_state::begin(const halo_call& input, bool blocking) {
   if (exchange.entry_bytes > exchange.reserved_entry_bytes) reserve(exchange);
   if (exchange.entry_bytes > ring_entry_bytes_) grow_rings(exchange.entry_bytes);
 
-  for (const std::size_t from : sources(input.direction)) {
-    exchange.parts[from].awaited = true;
-    if (neighbours[from].rank != rank) neighbours[from].in.prepare(*this);
-  }
+  for (const std::size_t from : sources(input.direction)) exchange.parts[from].awaited = true;
   const auto way = static_cast<int>(input.direction);
   counters tally{.calls = 1,
                  .messages = targets_[way].size(),
@@ -171,6 +168,9 @@ halo_exchange& halo_state::begin(const halo_call& input, bool blocking) {
                  .messages_received = targets_[1 - way].size(),
                  .bytes_received = sent_entries_[1 - way] * exchange.entry_bytes};
   for (const std::size_t to : targets(input.direction)) send(exchange, to, blocking, tally);
+  for (const std::size_t from : sources(input.direction)) {
+    if (neighbours[from].rank != rank) neighbours[from].in.prepare(*this);
+  }
   count(tally);
   return exchange;
 }

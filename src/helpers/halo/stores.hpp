@@ -6,7 +6,7 @@
 // must first be won back from its last reader and then be fetched by the next, and it is twice as fast to go
 // through memory with non-temporal stores. The system may move a rank at any time, so the writer times both.
 
-#include <herald/detail/bytes.hpp>
+#include "base/bytes.hpp"
 
 #if defined(__x86_64__)
 #include <emmintrin.h>
@@ -17,6 +17,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 namespace herald::detail {
@@ -41,6 +42,20 @@ inline constexpr bool has_non_temporal_stores = true;
   }
 }
 
+/// The same for a long run.
+inline void copy_run_non_temporal(std::byte* to, const std::byte* from, std::size_t bytes) {
+  constexpr std::size_t wide = sizeof(__m128i);
+  if (reinterpret_cast<std::uintptr_t>(to) % 4 != 0) return copy_bytes(to, from, bytes);
+  std::size_t at = std::min(-reinterpret_cast<std::uintptr_t>(to) % wide, bytes);
+  copy_non_temporal(to, from, at);
+#pragma GCC unroll 4
+  for (; at + wide <= bytes; at += wide) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+  }
+  copy_non_temporal(to + at, from + at, bytes - at);
+}
+
 /// A release store does not order non-temporal ones.
 inline void fence_non_temporal() { _mm_sfence(); }
 #else
@@ -48,16 +63,19 @@ inline constexpr bool has_non_temporal_stores = false;
 inline void copy_non_temporal(std::byte* to, const std::byte* from, std::size_t bytes) {
   copy_bytes(to, from, bytes);
 }
+inline constexpr auto copy_run_non_temporal = copy_non_temporal;
 inline void fence_non_temporal() {}
 #endif
+
+inline std::size_t rest_of_line(const std::byte* from) {
+  return cache_line - reinterpret_cast<std::uintptr_t>(from) % cache_line;
+}
 
 /// Asks for the first lines of a message at once, where a loop would miss them one after another. The very
 /// first holds the flag, and the processor's own prefetching takes over after the last.
 template <bool for_writing>
 void prefetch_start(const std::byte* body, std::size_t bytes) {
-  constexpr std::size_t line = 64;
-  for (std::size_t at = line - reinterpret_cast<std::uintptr_t>(body) % line;
-       at < std::min(bytes, page_bytes); at += line) {
+  for (std::size_t at = rest_of_line(body); at < std::min(bytes, page_bytes); at += cache_line) {
     __builtin_prefetch(body + at, for_writing);
   }
 }
@@ -65,19 +83,19 @@ void prefetch_start(const std::byte* body, std::size_t bytes) {
 /// Chooses the stores for the messages to one neighbour.
 class store_chooser {
  public:
-  /// Calls `write(kind)`, which writes `bytes` at `body`.
-  template <class Write>
-  void write(std::byte* body, std::size_t bytes, Write write) {
+  /// Fills a slot's body by `pack(kind)`, which writes `bytes` there.
+  template <class Pack>
+  void write(std::byte* body, std::size_t bytes, Pack pack) {
     if (!has_non_temporal_stores || bytes < shortest_non_temporal)
-      return write_with(store_kind::cached, body, bytes, write);
+      return write_with(store_kind::cached, body, bytes, pack);
 
     // Only messages of one length compare, so a trial begins anew if its length does not come again.
     if (++since_trial_ >= period) start_trial(bytes);
-    if (timed_ == 2 * samples || bytes != trial_bytes_) return write_with(chosen_, body, bytes, write);
+    if (timed_ == 2 * samples || bytes != trial_bytes_) return write_with(chosen_, body, bytes, pack);
 
     const auto kind = static_cast<store_kind>(timed_ % 2);
     const clock::time_point start = clock::now();
-    write_with(kind, body, bytes, write);
+    write_with(kind, body, bytes, pack);
     std::atomic_thread_fence(std::memory_order_seq_cst);  // The stores' time counts, not only their issue.
     fastest_[timed_ % 2] = std::min(fastest_[timed_ % 2], clock::now() - start);
     // The reader is slower from memory than from a cache nearby, so the writer must gain clearly.
@@ -87,14 +105,14 @@ class store_chooser {
 
  private:
   using clock = std::chrono::steady_clock;
-  static constexpr std::size_t shortest_non_temporal = 4096;
+  static constexpr std::size_t shortest_non_temporal = 2048;
   static constexpr int samples = 2;
   static constexpr int period = 64;
 
-  template <class Write>
-  static void write_with(store_kind kind, std::byte* body, std::size_t bytes, Write write) {
+  template <class Pack>
+  static void write_with(store_kind kind, std::byte* body, std::size_t bytes, Pack pack) {
     if (kind == store_kind::cached) prefetch_start<true>(body, bytes);
-    write(kind);
+    pack(kind);
     if (kind == store_kind::non_temporal) fence_non_temporal();
   }
 

@@ -2,8 +2,8 @@
 
 // The ordered stream of a halo's messages from one rank to one neighbour, through a ring or through MPI.
 //
-// An MPI message is a header, with the body behind it if that fits what the receiver has posted. Otherwise
-// the body follows on its own. So no receive is ever too short, whatever the two ranks pass, and a long body
+// An MPI message is a header, with as much of the body behind it as fits the receive that is posted. The rest
+// follows in pieces. So no receive is ever too short, whatever the two ranks pass, and most of a long body
 // can go from array to array. Both ends work out the receiver's capacity from the messages so far.
 //
 // A ring is offered in a header. Nobody waits for the answer: messages go through MPI until the receiver has
@@ -45,7 +45,7 @@ class request_list {
 struct stream_header {
   halo_envelope envelope;
   std::uint64_t body_bytes;
-  std::uint64_t has_offer;  ///< A `ring_offer` lies behind the header, and the body follows on its own.
+  std::uint64_t has_offer;  ///< A `ring_offer` lies behind the header, in place of the body.
 };
 
 struct ring_offer {
@@ -54,23 +54,38 @@ struct ring_offer {
   ring_shape shape;
 };
 
-/// The longest body that fits behind a header.
-class eager_capacity {
+/// How a body is cut into MPI messages.
+///
+/// A piece is long enough for a network's full bandwidth, and still eager over TCP, where a few of them cost
+/// less than a rendezvous. A longer body goes whole, as only then can MPI deliver it without a copy.
+class body_layout {
  public:
-  /// Above this, one more message costs less than copying the body.
-  static constexpr std::size_t limit = std::size_t{64} << 10;
+  /// What the next header may have behind it.
+  std::size_t capacity() const { return capacity_; }
 
-  std::size_t bytes() const { return bytes_; }
+  /// The bytes of the body that lie behind this header. Each header passes here once, at each end.
+  std::size_t admit(const stream_header& header) {
+    const std::size_t bytes = header.body_bytes;
+    if (bytes > most_pieces * piece) return 0;
+    const std::size_t behind = header.has_offer != 0 ? 0 : std::min(bytes, capacity_);
+    capacity_ = std::clamp(bytes, capacity_, piece);
+    return behind;
+  }
 
-  /// Whether this header has its body behind it. Each header passes here once, at each end.
-  bool admit(const stream_header& header) {
-    const bool fits = header.body_bytes <= bytes_;
-    if (!fits && header.body_bytes <= limit) bytes_ = header.body_bytes;
-    return fits && header.has_offer == 0;
+  /// The length of the messages in which the `rest` follows.
+  static std::size_t piece_bytes(std::size_t rest, std::size_t chunk_bytes) {
+    return std::min(rest <= most_pieces * piece ? piece : rest, chunk_bytes);
+  }
+
+  static std::size_t most_messages(std::size_t body_bytes, std::size_t chunk_bytes) {
+    return 2 + most_pieces + body_bytes / chunk_bytes;
   }
 
  private:
-  std::size_t bytes_ = halo_envelope::fault_bytes;
+  static constexpr std::size_t piece = std::size_t{63} << 10;
+  static constexpr std::size_t most_pieces = 4;
+
+  std::size_t capacity_ = halo_envelope::fault_bytes;
 };
 
 class outgoing_stream {
@@ -104,7 +119,7 @@ class outgoing_stream {
   int peer_ = 0;
   int tag_ = 0;
   int unanswered_ = 0;
-  eager_capacity capacity_;
+  body_layout layout_;
   std::optional<ring_offer> offer_;
   std::shared_ptr<shared_segment> segment_;
 };
@@ -152,8 +167,8 @@ class incoming_stream {
     if (ring_) ring_.consume(consumed_);
   }
 
-  /// After a `peek` in vain.
-  bool waits_for_mpi() const { return phase_ != phase::idle; }
+  /// Whether `peek` is sure to ask MPI.
+  bool is_receiving() const { return phase_ == phase::header_posted || phase_ == phase::body_posted; }
 
  private:
   enum class phase { idle, header_posted, body_posted, arrived };
@@ -170,7 +185,7 @@ class incoming_stream {
   int peer_ = 0;
   bool may_attach_ = false;
   message next_{};
-  eager_capacity capacity_;
+  body_layout layout_;
   std::size_t expected_bytes_ = 0;
   aligned_memory buffer_;
   request_list receives_;
