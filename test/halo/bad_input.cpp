@@ -53,7 +53,7 @@ TEST_CASE("an id that nobody owns, or that is owned twice, is an error on every 
 TEST_CASE("bad input to an exchange throws on its rank, and on those that expect data from it") {
   test::on_both_paths([](herald::notifier& n) {
     const int last = n.size() - 1;
-    for (const pattern& p : {pattern::ring(3), pattern::chain(7'000), pattern::random(400)}) {
+    for (const pattern& p : {pattern::ring(3), pattern::chain(9'000), pattern::random(400)}) {
       const herald::halo h = p.make(n);
       const auto check = [&](const std::string& error, bool concerned, const std::string& cause) {
         const std::string expected = "rank " + std::to_string(last) + ": " + cause;
@@ -95,7 +95,7 @@ TEST_CASE("arrays that overlap, and a width that overflows, are bad input") {
 }
 
 TEST_CASE("neighbours whose calls differ throw, and the next call works") {
-  if (test::skipped_on_one_rank()) return;
+  SKIP_UNLESS(test::ranks() > 1);
   test::on_both_paths([](herald::notifier& n) {
     const bool concerned = n.rank() == 0 || n.rank() >= n.size() - 2;
     for (const pattern& p : {pattern::ring(3), pattern::ring(1'000)}) {
@@ -122,7 +122,7 @@ TEST_CASE("neighbours whose calls differ throw, and the next call works") {
 }
 
 TEST_CASE("data that nobody expected never turns up later") {
-  if (test::skipped_on_one_rank()) return;
+  SKIP_UNLESS(test::ranks() > 1);
   test::on_both_paths([](herald::notifier& n) {
     const pattern p{2, [](int r, test::ghost_list& list) { list.add(1, 0, r == 0 ? 2 : 0); }};
     const herald::halo h = p.make(n);

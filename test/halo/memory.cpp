@@ -62,7 +62,7 @@ TEST_CASE("an exchange in steady state allocates nothing") {
 }
 
 TEST_CASE("only node and auto share memory, as much as the data needs, until the halo is gone") {
-  if (test::skipped_on_one_rank()) return;
+  SKIP_UNLESS(test::ranks() > 1);
   const pattern p = pattern::ring(100);
   test::for_each_algorithm(
       [&](const herald::algorithm& choice) {

@@ -5,6 +5,7 @@
 #include <herald/halo.hpp>
 
 #include "helpers/support.hpp"
+#include "support/skip.hpp"
 
 #include <cstdint>
 #include <vector>
@@ -136,11 +137,6 @@ class pattern {
   std::vector<std::size_t> owned_;
   std::vector<ghost_list> ghosts_;
 };
-
-inline bool skipped_on_one_rank() {
-  if (ranks() == 1) MESSAGE("skipped: it needs two ranks");
-  return ranks() == 1;
-}
 
 /// Runs `body` on a notifier whose halos share memory, and on one whose halos send messages.
 inline void on_both_paths(const notifier_test& body, MPI_Comm comm = MPI_COMM_WORLD) {

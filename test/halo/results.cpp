@@ -45,13 +45,33 @@ TEST_CASE("widths may grow, shrink and be zero") {
 
 TEST_CASE("long messages arrive whole, in chunks too") {
   const auto body = [](herald::notifier& n) {
-    for (const pattern& p : {pattern::ring(7'000), pattern::chain(7'000)}) {
+    for (const pattern& p : {pattern::ring(9'000), pattern::chain(20'000), pattern::chain(33'000)}) {
       const herald::halo h = p.make(n);
       for (int step = 0; step < 3; ++step) p.check(h, step);
     }
   };
   test::on_both_paths(body);
   test::under_every_algorithm(body, MPI_COMM_WORLD, {.chunk_bytes = 9'001}, {"pex"});
+}
+
+// Long enough, and often enough, for a sender to try both kinds of store.
+TEST_CASE("entries of any size arrive whole, at any alignment in the message") {
+  const herald::notifier n{MPI_COMM_WORLD};
+  const auto narrowed = [](const values& wide) {
+    return std::vector<unsigned char>(wide.begin(), wide.end());
+  };
+  for (const pattern& p : {pattern::ring(201, 1), pattern::ring(201, 2)}) {
+    for (const auto& [first, second] :
+         {std::pair{1, 16}, std::pair{4, 12}, std::pair{2, 20}, std::pair{24, 3}}) {
+      const herald::halo h = p.make(n);
+      for (int step = 0; step < 10; ++step) {
+        std::array ghosts{narrowed(p.ghosts(step, first)), narrowed(p.ghosts(step, second))};
+        h.update(herald::halo_field(narrowed(p.owned(step, first)), ghosts[0], first),
+                 herald::halo_field(narrowed(p.owned(step, second)), ghosts[1], second));
+        CHECK((ghosts == std::array{narrowed(p.updated(step, first)), narrowed(p.updated(step, second))}));
+      }
+    }
+  }
 }
 
 TEST_CASE("an index may pass 32 bits") {

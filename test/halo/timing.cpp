@@ -22,7 +22,7 @@ herald::halo warm_halo(const pattern& p, const herald::notifier& n) {
 }
 
 TEST_CASE("an exchange waits for no rank but its neighbours") {
-  if (test::skipped_on_one_rank()) return;
+  SKIP_UNLESS(test::ranks() > 1);
   test::under_every_algorithm([](herald::notifier& n) {
     // The last rank has no neighbours, and joins in only when all others are through.
     const int others = n.size() - 1;
@@ -65,7 +65,7 @@ TEST_CASE("a different rank may be late in each step") {
 
 TEST_CASE("an exchange in flight advances while its rank waits in another call") {
   test::on_both_paths([](herald::notifier& n) {
-    const pattern p = pattern::ring(7'000);  // The receiver must ask for a message this long.
+    const pattern p = pattern::ring(9'000);  // The receiver must ask for a message this long.
     const herald::halo h = p.make(n);
     const herald::halo other = p.make(n);
     const auto around = [&](int step, const std::function<void()>& call) {
@@ -86,7 +86,7 @@ TEST_CASE("an exchange in flight advances while its rank waits in another call")
 }
 
 TEST_CASE("a rank that waits for a neighbour keeps the user's messages moving") {
-  if (test::skipped_on_one_rank()) return;
+  SKIP_UNLESS(test::ranks() > 1);
   test::on_both_paths([](herald::notifier& n) {
     const pattern p = pattern::ring(3);
     const herald::halo h = warm_halo(p, n);
@@ -117,7 +117,7 @@ TEST_CASE("dropping a handle finishes its exchange, also after the halo is gone"
 
 TEST_CASE("unwinding waits for nobody, and writes nothing") {
   test::on_both_paths([](herald::notifier& n) {
-    for (const pattern& p : {pattern::ring(3), pattern::ring(7'000)}) {
+    for (const pattern& p : {pattern::ring(3), pattern::ring(9'000)}) {
       for (const bool keeps_halo : {true, false}) {
         std::optional<herald::halo> h = warm_halo(p, n);
         values ghosts = p.ghosts(0);
@@ -152,7 +152,7 @@ TEST_CASE("a sender may destroy its halo before the receiver reads") {
 TEST_CASE("exchanges in flight outlive their communicator, and new ones throw") {
   test::for_each_algorithm(
       [](const herald::algorithm& choice) {
-        for (const pattern& p : {pattern::ring(3), pattern::ring(7'000)}) {
+        for (const pattern& p : {pattern::ring(3), pattern::ring(9'000)}) {
           std::optional<test::fresh_comm> comm{std::in_place};
           const herald::halo h = p.make(herald::notifier{*comm, choice});
           values ghosts = p.ghosts(0);

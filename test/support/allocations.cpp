@@ -1,13 +1,14 @@
 #include "support/allocations.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <new>
 
 namespace {
 
-std::size_t calls = 0;
-std::size_t bytes = 0;
+std::atomic<std::size_t> calls = 0;
+std::atomic<std::size_t> bytes = 0;
 
 }  // namespace
 
