@@ -88,6 +88,8 @@ TEST_CASE("only node and auto share memory, as much as the data needs, until the
           CHECK(mpi_messages_once_settled(100) == 0);
           CHECK(shared_bytes() - before > 2 * narrow);
         }
+        values ghosts = p.ghosts(0);
+        h->start_update(p.owned(0), ghosts).wait();
         h.reset();
         CHECK(shared_bytes() == before);
       },

@@ -95,6 +95,13 @@ void halo_state::abandon(halo_exchange& exchange) {
   ++abandoned_;
 }
 
+void halo_state::release_memory() {
+  const std::unique_lock guard = lock_if_needed();
+  if (in_flight_ != 0) return;
+  exchanges_.clear();
+  neighbours.clear();
+}
+
 [[gnu::noinline]] bool halo_state::advance_all() {
   bool transfers_are_left = false;
   for (const auto& exchange : exchanges_) {

@@ -63,7 +63,8 @@ class halo_builder {
 
     for (auto& [rank, peer] : neighbours_) halo_->neighbours.push_back(std::move(peer));
     halo_->list_neighbours();
-    return halo_;
+    // The list of work in flight may hold the halo until the next wait, which must not keep its memory.
+    return {halo_.get(), [kept = halo_](halo_state* unused) { unused->release_memory(); }};
   }
 
  private:

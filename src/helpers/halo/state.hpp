@@ -89,6 +89,9 @@ class halo_state final : public halo_core {
   void wait(halo_exchange& exchange);
   void abandon(halo_exchange& exchange);
 
+  /// Once the user has neither the halo nor a handle. Abandoned exchanges keep it until they end.
+  void release_memory();
+
   std::size_t owned_count = 0;
   std::size_t ghost_count = 0;
   std::vector<halo_neighbour> neighbours;  ///< By rank.
