@@ -44,14 +44,15 @@ std::string summary(std::span<const case_results> cases) {
 }
 
 // With new contenders, since where their memory lies can change their speed.
-case_results measure_again(MPI_Comm comm, const exchange_settings& settings, harness::plan chosen,
+case_results measure_again(MPI_Comm comm, const exchange_settings& settings, selected_cases selected,
                            const case_results& one) {
+  harness::plan& chosen = selected.plan;
   std::erase_if(chosen.patterns, [&](const harness::pattern& shape) { return shape.name != one.pattern; });
   chosen.patterns.resize(1);
   if (chosen.patterns[0].own_calls.empty())
     chosen.calls = {{harness::parse_api(one.results[0].api), one.bytes}};
   chosen.on_case = {};
-  return harness::run(comm, select_contenders(comm, settings, chosen), chosen).front();
+  return harness::run(comm, select_contenders(comm, settings, selected), chosen).front();
 }
 
 }  // namespace
@@ -60,8 +61,9 @@ int run(const exchange_settings& settings) {
   MPI_Comm comm = MPI_COMM_WORLD;
   if (settings.busy_thread && harness::simulated) throw error{"--busy-thread needs real cores"};
   const std::vector<harness::herald_setup> setups = select_setups(settings);
-  harness::plan chosen = select_plan(comm, settings);
-  const harness::contenders all = select_contenders(comm, settings, chosen);
+  selected_cases selected = select_cases(comm, settings);
+  harness::plan& chosen = selected.plan;
+  const harness::contenders all = select_contenders(comm, settings, selected);
 
   output_settings output = settings.output;
   output.inputs = settings.files;
@@ -91,7 +93,7 @@ int run(const exchange_settings& settings) {
     chosen.on_case(harness::run_interleaved(comm, setups, chosen, interleaved));
   }
   const std::vector<case_results>& cases = record.results().cases;
-  record.judge([&](std::size_t index) { return measure_again(comm, settings, chosen, cases[index]); });
+  record.judge([&](std::size_t index) { return measure_again(comm, settings, selected, cases[index]); });
   if (settings.tables) record.print(overview(cases, "auto") + '\n');
   if (settings.timing) record.print(summary(cases));
   const int status = record.finish();

@@ -113,12 +113,27 @@ std::vector<peer_entry> select_peers(const exchange_settings& settings) {
   return selected;
 }
 
+std::optional<harness::recording> select_recording(MPI_Comm comm, const exchange_settings& settings) {
+  if (settings.replay.empty() || !harness::recording::is_at(comm, settings.replay)) return std::nullopt;
+  if (!settings.patterns.empty() || !settings.files.empty() || !settings.calls.empty() ||
+      !settings.sizes.empty() || settings.first_call) {
+    throw error{
+        "a recording is played whole and alone: leave out files, --pattern, --call, --size and --first-call"};
+  }
+  return harness::recording{comm, settings.replay, !select_peers(settings).empty()};
+}
+
 }  // namespace
 
-harness::plan select_plan(MPI_Comm comm, const exchange_settings& settings) {
+selected_cases select_cases(MPI_Comm comm, const exchange_settings& settings) {
   harness::plan chosen = settings.timing ? harness::compare_plan() : harness::check_plan();
   chosen.calls = select_calls(chosen.calls, settings);
-  if (!has_default_patterns(settings)) chosen.patterns = named_patterns(comm, settings);
+  std::optional<harness::recording> recorded = select_recording(comm, settings);
+  if (recorded) {
+    chosen.patterns = {recorded->as_pattern()};
+  } else if (!has_default_patterns(settings)) {
+    chosen.patterns = named_patterns(comm, settings);
+  }
   chosen.seed = settings.seed;
   chosen.rounds = settings.rounds;
   chosen.soak_seconds = settings.soak_seconds;
@@ -133,7 +148,7 @@ harness::plan select_plan(MPI_Comm comm, const exchange_settings& settings) {
     chosen.timing->with_references = !settings.output.json.empty() || !settings.output.baseline.empty();
   // A batch must span several of the scheduler's time slices.
   if (settings.busy_thread) chosen.timing->batch_seconds = 0.03;
-  return chosen;
+  return {std::move(chosen), std::move(recorded)};
 }
 
 std::vector<harness::herald_setup> select_setups(const exchange_settings& settings) {
@@ -156,13 +171,13 @@ std::vector<harness::herald_setup> select_setups(const exchange_settings& settin
 }
 
 harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& settings,
-                                      const harness::plan& chosen) {
+                                      const selected_cases& cases) {
   std::vector<harness::herald_setup> setups = select_setups(settings);
   const word_list names = names_in(settings.algorithms);
   const bool has_superset =
       std::ranges::any_of(setups, [](const auto& setup) { return setup.choice.name == "superset"; });
   if (settings.timing && has_superset && !contains(names, harness::trusted_superset_name) &&
-      std::ranges::any_of(chosen.patterns, &harness::pattern::symmetric)) {
+      std::ranges::any_of(cases.plan.patterns, &harness::pattern::symmetric)) {
     setups.push_back(setup_for(harness::trusted_superset(), settings));
   }
   std::vector<harness::contender_factory> factories;
@@ -174,7 +189,11 @@ harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& se
   harness::contenders all;
   harness::watched(comm, "the making of the contenders", settings.output.timeout_seconds, [&] {
     for (const harness::contender_factory& make : factories) {
-      all.push_back(settings.first_call ? harness::first_calls(comm, make) : make(comm));
+      if (cases.recorded) {
+        all.push_back(cases.recorded->contender_for(make));
+      } else {
+        all.push_back(settings.first_call ? harness::first_calls(comm, make) : make(comm));
+      }
     }
   });
   return all;

@@ -7,15 +7,21 @@
 
 #include "exchange/settings.hpp"
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace herald::bench {
 
-harness::plan select_plan(MPI_Comm comm, const exchange_settings& settings);
+struct selected_cases {
+  harness::plan plan;
+  std::optional<harness::recording> recorded;  ///< Set if the plan's one pattern is its calls.
+};
+
+selected_cases select_cases(MPI_Comm comm, const exchange_settings& settings);
 std::vector<harness::herald_setup> select_setups(const exchange_settings& settings);
 harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& settings,
-                                      const harness::plan& chosen);
+                                      const selected_cases& cases);
 
 /// Of the libraries behind the selected peers.
 std::string peer_versions(const exchange_settings& settings);

@@ -72,7 +72,10 @@ inline void add_case_options(CLI::App& sub, exchange_settings& settings) {
       ->delimiter(',')
       ->transform(size_in_bytes())
       ->check(CLI::Range(std::size_t{1}, harness::largest_size).description(""));
-  group.add_option("--replay", settings.replay, "A failing case that herald saved")->type_name("FILE");
+  group
+      .add_option("--replay", settings.replay,
+                  "What HERALD_RECORD wrote, or a failing case that herald saved")
+      ->type_name("PATH");
   group.add_option("--seed", settings.seed, "Of patterns, contents and delays");
   group.add_option("--rounds", settings.rounds, "Checked calls in each case")
       ->check(CLI::Range(1LL, 1LL << 60).description(""));
@@ -138,6 +141,7 @@ inline void add_compare(CLI::App& app, command& chosen, const char* program) {
   sub.footer(R"(Examples:
   mpirun -n 8 herald compare --peers
   mpirun -n 8 herald compare --peers matrix.mtx --json result.json
+  mpirun -n 8 herald compare --peers --replay run.rec
   mpirun -n 32 herald compare --pattern random:26,dense --call payloadv --size 100,64KiB
   mpirun -n 8 herald compare --algorithm auto --baseline result.json --margin 20)");
 }
@@ -147,10 +151,13 @@ inline void add_tune(CLI::App& app, command& chosen) {
   auto& settings = settings_of<tune_settings>(sub, chosen);
   sub.add_option("FILE,-o,--output", settings.file, "The tuning file to write");
   sub.add_option("--seed", settings.seed, "Of the patterns");
+  sub.add_option("--replay", settings.replay, "Tune for what HERALD_RECORD wrote")->type_name("PATH");
+  sub.add_flag("--tables", settings.tables, "Print the times of all candidates");
   add_timing_options(sub, settings.timing);
   add_output_options(sub, settings.output);
-  sub.footer(R"(Example:
+  sub.footer(R"(Examples:
   mpirun -n 64 herald tune machine.txt
+  mpirun -n 64 herald tune machine.txt --replay run.rec
   HERALD_TUNING=machine.txt mpirun -n 64 ./application)");
 }
 

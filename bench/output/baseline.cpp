@@ -52,17 +52,23 @@ std::optional<change> common_change(std::span<const result> earlier, std::span<c
                 product.is_steady};
 }
 
-// How the machine has changed for a contender like `own`.
+// How the machine has changed for a contender like `own`. One that needs no messages lies between the two
+// references, and gets the benefit of the doubt.
 std::optional<change> machine_change(const case_results& earlier, const case_results& later,
                                      const result& own) {
-  const bool sends_messages = own.counted && own.counted->messages > 0;
-  const std::optional by_references =
-      common_change(earlier.references, later.references, [&](const result& each) {
-        return each.api == own.api && !(sends_messages && each.algorithm == harness::memory_reference);
-      });
-  if (by_references) return by_references;
-  return common_change(earlier.results, later.results,
-                       [&](const result& each) { return each.api == own.api && each.peer; });
+  const auto by_reference = [&](std::string_view name) {
+    return common_change(earlier.references, later.references,
+                         [&](const result& each) { return each.api == own.api && each.algorithm == name; });
+  };
+  const std::optional sends = by_reference(harness::mpi_reference);
+  if (!sends) {
+    return common_change(earlier.results, later.results,
+                         [&](const result& each) { return each.api == own.api && each.peer; });
+  }
+  const std::optional copy = by_reference(harness::memory_reference);
+  if (!copy || (own.counted && own.counted->messages > 0)) return sends;
+  return change{std::max(sends->median, copy->median), std::max(sends->minimum, copy->minimum),
+                sends->is_steady && copy->is_steady};
 }
 
 std::string conditions_of(const run_results& run) {

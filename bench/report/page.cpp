@@ -87,10 +87,13 @@ class page_writer {
   void add_advice() {
     for (const named_run& run : runs_) {
       const std::string text = harness::advice(run.cases);
-      if (text.empty() || !all_ok(run.cases)) continue;
+      if (text.empty() || !all_ok(run.cases) || run.command != "compare") continue;
       if (links_.empty()) add_section("Advice", "Intervals are in brackets.");
-      page_.add(fmt::format("<div class=\"advice\"><h3>{}</h3><pre>{}</pre></div>\n",
-                            markup_text(run_name(run)), markup_text(text.substr(text.find(' ') + 1))));
+      const std::size_t start = text.find(' ') + 1;
+      const std::size_t end = text.find('\n');
+      page_.add(fmt::format("<div class=\"advice\"><h3>{}</h3><b>{}</b><pre>{}</pre></div>\n",
+                            markup_text(run_name(run)), markup_text(text.substr(start, end - start)),
+                            markup_text(text.substr(end + 1))));
     }
   }
 

@@ -24,14 +24,14 @@ p { margin: 4px 0 12px; color: #59636e; }
 .failed { color: #d1242f; font-weight: 600; }
 li { white-space: pre-wrap; }
 .table, pre { overflow-x: auto; }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+table { border-collapse: collapse; width: 100%; min-width: 1100px; font-variant-numeric: tabular-nums; }
 th, td { text-align: left; vertical-align: top; padding: 6px 16px 6px 0; border-bottom: 1px solid #d1d9e0; }
 pre { font-size: 12px; background: #f6f8fa; padding: 12px; }
 summary, label { cursor: pointer; }
 .advice { border-left: 4px solid #0969da; background: #f6f8fa; padding: 8px 16px; margin: 12px 0; }
 .advice h3 { margin: 0; font-size: 13px; color: #59636e; }
 .advice pre { margin: 0; padding: 4px 0; font-size: 14px; white-space: pre-wrap; overflow-wrap: anywhere; }
-.advice pre::first-line { font: 600 18px system-ui, sans-serif; }
+.advice b { font-size: 18px; overflow-wrap: anywhere; }
 .charts { display: grid; grid-template-columns: minmax(0, 1fr); gap: 16px; align-items: start; }
 .alone svg + svg { display: none; }
 @media (min-width: 760px) {

@@ -58,7 +58,10 @@ std::string advice(std::span<const case_results> cases) {
   std::string winner = overall_fastest(cases, false);
   if (winner.empty()) return {};
 
-  std::string finding = "is the fastest of herald's algorithms here";
+  const bool has_rival = std::ranges::any_of(
+      cases[0].results, [&](const result& each) { return !each.peer && each.algorithm != winner; });
+  std::string finding = has_rival ? "is the fastest of herald's algorithms here"
+                                  : "is the only one of herald's algorithms that ran";
   if (const ratios over_default = speeds_over(cases, winner, "auto");
       winner != "auto" && !over_default.empty()) {
     const ratio mean = over_default.geometric_mean();

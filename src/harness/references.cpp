@@ -5,6 +5,7 @@
 #include "harness/references.hpp"
 
 #include "harness/oracle.hpp"
+#include "harness/random.hpp"
 #include "harness/world.hpp"
 
 #include <fcntl.h>
@@ -85,10 +86,13 @@ class plain_copy final : public reference {
 
   void exchange(const request& in, response& out) override {
     ++calls_;
+    // Stands for the checks and bookkeeping of a real call, whose time does not depend on the other cores.
+    for (int step = 0; step < 16; ++step) busy_work_ = random_stream{busy_work_}.next();
     const std::size_t bytes = std::min(in.values.size(), slot_bytes_ - sizeof(header));
     header& own = slot_of(rank_);
     std::copy_n(in.values.data(), bytes, reinterpret_cast<std::byte*>(&own + 1));
     own.bytes = bytes;
+    own.busy_work = busy_work_;
     // Release and acquire: the slot is written before its count is seen.
     std::atomic_ref{own.calls}.store(calls_, std::memory_order_release);
     for (int rank = 0; rank < ranks_; ++rank) {
@@ -105,6 +109,7 @@ class plain_copy final : public reference {
   struct header {
     std::uint64_t calls;
     std::size_t bytes;
+    std::uint64_t busy_work;
   };
 
   header& slot_of(int rank) const {
@@ -117,6 +122,7 @@ class plain_copy final : public reference {
   std::size_t slot_bytes_;
   std::shared_ptr<std::byte> memory_;
   std::uint64_t calls_ = 0;
+  std::uint64_t busy_work_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <herald/harness/timing.hpp>
 
+#include "harness/random.hpp"
 #include "harness/world.hpp"
 
 #include <algorithm>
@@ -134,6 +135,17 @@ bool is_noisy(std::span<const series> all) {
                              [](const timing& time) { return time.high_us > widest_interval * time.low_us; });
 }
 
+bool needs_repetition(std::span<const series> all, int done, const timing_plan& plan) {
+  // The fewest that give an interval are enough for a long replay.
+  constexpr int fewest = 5;
+  constexpr double long_case_us = 20 * microseconds;
+  double spent_us = 0;
+  for (const series& one : all)
+    spent_us += one.best_seconds * microseconds * static_cast<double>(one.calls) * done;
+  if (plan.most_repetitions != 0 && done >= fewest && spent_us > long_case_us) return false;
+  return done < std::max(plan.repetitions, 1) || (done < plan.most_repetitions && is_noisy(all));
+}
+
 }  // namespace
 
 std::vector<timing> measure(MPI_Comm comm, std::span<const batch> contenders, const timing_plan& plan) {
@@ -147,10 +159,15 @@ std::vector<timing> measure(MPI_Comm comm, std::span<const batch> contenders, co
   }
   if (adapts) sizes.fit(all);
 
+  std::vector<series*> order(all.size());
+  std::iota(order.begin(), order.end(), all.data());
+  random_stream random{for_interleaving};
   int refits_left = adapts ? 2 : 0;
-  for (int done = 0;
-       done < std::max(plan.repetitions, 1) || (done < plan.most_repetitions && is_noisy(all));) {
-    for (series& one : all) one.add_batch(comm);
+  for (int done = 0; needs_repetition(all, done, plan);) {
+    for (series* one : order) one->add_batch(comm);
+    // In a fixed order, a contender would always inherit the same one's caches and place on the cores.
+    for (std::size_t i = order.size(); i > 1 && order.size() > 2; --i)
+      std::swap(order[i - 1], order[random.below(i)]);
     ++done;
     if (refits_left == 0 || std::ranges::none_of(all, [&](const series& one) { return sizes.is_short(one); }))
       continue;

@@ -10,6 +10,12 @@ sabotaged_program = executable('herald-sabotaged', 'sabotage.cpp',
 test('herald program', find_program('program'), args: [mpirun.full_path(), herald_program, sabotaged_program],
   suite: 'harness', is_parallel: false, timeout: 240)
 
+application = executable('recorded-application', 'application.cpp', include_directories: private_includes,
+  dependencies: herald_dep, override_options: test_options)
+test('record and replay', find_program('recording'),
+  args: [mpirun.full_path(), herald_program, sabotaged_program, application],
+  suite: sanitized or get_option('mpi') == 'mpich' ? 'slow' : 'harness', is_parallel: false, timeout: 240)
+
 # Every algorithm, form and peer against the oracle.
 foreach ranks : get_option('mpi') == 'mpich' ? ['1', '2'] : rank_counts
   test('herald check on ' + ranks, mpirun, args: [ranks, herald_program, 'check', '--peers'],

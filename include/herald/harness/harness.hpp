@@ -5,6 +5,7 @@
 #include <herald/harness/candidates.hpp>
 #include <herald/harness/contender.hpp>
 #include <herald/harness/pattern.hpp>
+#include <herald/harness/recording.hpp>
 #include <herald/harness/results.hpp>
 #include <herald/harness/run.hpp>
 #include <herald/harness/timing.hpp>
