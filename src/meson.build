@@ -55,6 +55,7 @@ core_sources = files(
   'pipeline/pipeline.cpp',
   'pipeline/progress.cpp',
   'pipeline/queue.cpp',
+  'pipeline/recording.cpp',
   'pipeline/registry.cpp',
   'pipeline/schedule.cpp',
   'pipeline/sparse_call.cpp',

@@ -83,6 +83,7 @@ class one_form final : public contender {
     return needs_symmetry_ && !calls.symmetric ? "knows only the neighbours of ring and the stencils" : "";
   }
   std::string description() const override { return notifier_.description(); }
+  std::optional<std::size_t> inline_bytes() const override { return notifier_.inline_bytes(); }
   std::optional<herald::counters> counters() const override { return notifier_.counters(); }
   std::string last_variant() const override {
     return to_string(Form) + (inline_bytes_ ? fmt::format(", inline up to {} bytes", *inline_bytes_) : "");
@@ -128,6 +129,7 @@ class in_turn final : public contender {
   }
   std::string refusal(const outline& calls) const override { return variants_[0]->refusal(calls); }
   std::string description() const override { return variants_[0]->description(); }
+  std::optional<std::size_t> inline_bytes() const override { return variants_[0]->inline_bytes(); }
   std::string last_variant() const override { return variants_[last_]->last_variant(); }
 
  private:

@@ -2,7 +2,7 @@
 
 // One rank's file of a recording, which docs/recording.md describes.
 
-#include "pipeline/recording.hpp"
+#include "pipeline/recording_format.hpp"
 
 #include <cstdint>
 #include <string>

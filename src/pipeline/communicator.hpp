@@ -7,6 +7,7 @@
 #include "pipeline/pipeline.hpp"
 #include "pipeline/progress.hpp"
 #include "pipeline/queued_call.hpp"
+#include "pipeline/recording.hpp"
 
 #include <atomic>
 #include <functional>
@@ -96,6 +97,7 @@ class communicator final : public background_work {
   std::optional<topology> hosts;  ///< Known once the first notifier has been made.
   tuning tuned;
   bool tuning_read = false;
+  std::optional<recording> recorded;
   std::optional<deadline::seconds> timeout = deadline::user_limit();
 
   // What the layers above keep here.

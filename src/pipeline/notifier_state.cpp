@@ -94,10 +94,16 @@ std::shared_ptr<notifier_state> notifier_state::make(MPI_Comm comm, const algori
   made->identity_hash = hash_text(made->identity);
 
   const std::uint64_t checksum = tuned && !tuned->rules.empty() ? hash_text(to_string(*tuned)) >> 32 : 0;
-  call_state state{made.get(), {"notifier", {{{"checksum of the HERALD_TUNING file", checksum}}}}};
+  const bool starts_recording = !home.recorded && recording::is_wanted();
+  call_state state{
+      made.get(),
+      {"notifier",
+       {{{"checksum of the HERALD_TUNING file", checksum}, {"use of HERALD_RECORD", starts_recording}}}}};
   pipeline& line = home.begin_blocking_call();
   home.run(state, [&] { return agree(home, line, state, fault); });
 
+  if (starts_recording) home.recorded.emplace(comm);
+  if (home.recorded) made->recorded = &*home.recorded;
   if (tuned) {
     home.tuned = *std::move(tuned);
     home.tuning_read = true;

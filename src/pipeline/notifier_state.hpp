@@ -15,6 +15,7 @@
 namespace herald::detail {
 
 class communicator;
+class recording;
 struct pipeline;
 
 /// What a notifier and its copies bring to each of their calls.
@@ -29,6 +30,7 @@ struct notifier_state {
   detail::family family = family::classic;
   std::string identity;  ///< The algorithm and the settings that must be the same on all ranks.
   std::uint64_t identity_hash = 0;
+  const recording* recorded = nullptr;  ///< The communicator's, under HERALD_RECORD.
 
   herald::counters tally;
   stopwatch watch;

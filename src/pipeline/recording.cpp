@@ -22,6 +22,7 @@
 #include <mutex>
 #include <numeric>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 namespace herald::detail {
@@ -97,7 +98,7 @@ class recording_file {
     reserved_ = 0;
   }
 
-  /// `write` puts at most `numbers` numbers at its argument.
+  /// `write` puts at most `numbers` numbers at its argument, and returns their end.
   template <class Write>
   void append(std::size_t numbers, const Write& write) {
     if (head().end != file_format::ending::whole) return;
@@ -109,8 +110,7 @@ class recording_file {
       if (const int cause = reserve(needed); cause != 0)
         return stop(file_format::ending::disk_full, std::generic_category().message(cause));
     }
-    std::uint8_t* next = start_ + used_;
-    write(next);
+    std::uint8_t* const next = write(start_ + used_);
     checksum_ = file_format::checksum(checksum_, {start_ + used_, next});
     used_ = next - start_;
     // Release: the record is whole before the header counts it.
@@ -210,7 +210,7 @@ std::string agree_on_fault(MPI_Comm comm, const recorded_ranks& ranks, std::stri
   require_success(MPI_Bcast(&length, 1, MPI_INT, first, comm));
   fault.resize(length);
   require_success(MPI_Bcast(fault.data(), length, MPI_CHAR, first, comm));
-  return "herald: rank " + std::to_string(first) + ": " + fault;
+  return "herald: notifier: rank " + std::to_string(first) + ": " + fault;
 }
 
 // The first rank and the length of each run of consecutive ranks.
@@ -265,49 +265,55 @@ recording::recording(MPI_Comm comm) {
   }
   number_ = file.communicators++;
   const std::vector<int> runs = runs_of(ranks.in_world);
-  file.append(3 + runs.size(), [&](std::uint8_t*& next) {
+  file.append(3 + runs.size(), [&](std::uint8_t* next) {
     put_number(next, static_cast<std::uint64_t>(file_format::kind::communicator));
     put_number(next, id);
     put_number(next, runs.size() / 2);
     for (const int number : runs) put_number(next, number);
+    return next;
+  });
+}
+
+// `message_at(i)` gives a receiver and its bytes.
+template <class MessageAt>
+void recording::add(file_format::kind what, std::size_t payload_bytes, std::size_t messages,
+                    const MessageAt& message_at) const {
+  using file_format::kind;
+  if (what == kind::bad_input) messages = 0;
+  const bool has_lengths = what != kind::notify && what != kind::payload;
+  recording_file& file = own_recording_file();
+  const std::scoped_lock guard{file.lock};
+  file.append(4 + 2 * messages, [&](std::uint8_t* next) {
+    put_number(next, static_cast<std::uint64_t>(what));
+    put_number(next, number_);
+    if (what == kind::payload) put_number(next, payload_bytes);
+    put_number(next, messages);
+    for (std::size_t i = 0; i < messages; ++i) {
+      const auto [receiver, bytes] = message_at(i);
+      put_number(next, receiver);
+      if (has_lengths) put_number(next, bytes);
+    }
+    return next;
   });
 }
 
 [[gnu::noinline]] void recording::add_call(const call& input, bool is_bad) const {
   using file_format::kind;
-  const auto message_at = [](const void* source, std::size_t i) {
-    const call& from = *static_cast<const call*>(source);
-    if (!from.pieces.empty()) return message{from.receivers[i], from.pieces[i].size()};
-    const std::size_t count =
-        from.kind == call_kind::payloadv ? from.offsets[i + 1] - from.offsets[i] : from.width;
-    return message{from.receivers[i], count * from.element_size};
-  };
   constexpr std::array by_call_kind{kind::notify, kind::payload, kind::payloadv};
-  add(input.known_senders != nullptr ? kind::known_senders
-                                     : by_call_kind[static_cast<std::size_t>(input.kind)],
-      is_bad, input.width * input.element_size, {&input, input.receivers.size(), message_at});
+  const kind what = input.known_senders != nullptr ? kind::known_senders
+                                                   : by_call_kind[static_cast<std::size_t>(input.kind)];
+  add(is_bad ? kind::bad_input : what, input.width * input.element_size, input.receivers.size(),
+      [&](std::size_t i) {
+        if (!input.pieces.empty()) return std::pair{input.receivers[i], input.pieces[i].size()};
+        const std::size_t count =
+            input.kind == call_kind::payloadv ? input.offsets[i + 1] - input.offsets[i] : input.width;
+        return std::pair{input.receivers[i], count * input.element_size};
+      });
 }
 
-[[gnu::noinline]] void recording::add(file_format::kind what, bool is_bad, std::size_t payload_bytes,
-                                      message_list messages) const {
-  using file_format::kind;
-  if (is_bad) {
-    what = kind::bad_input;
-    messages.count = 0;
-  }
-  recording_file& file = own_recording_file();
-  const std::scoped_lock guard{file.lock};
-  file.append(4 + 2 * messages.count, [&](std::uint8_t*& next) {
-    put_number(next, static_cast<std::uint64_t>(what));
-    put_number(next, number_);
-    if (what == kind::payload) put_number(next, payload_bytes);
-    put_number(next, messages.count);
-    for (std::size_t i = 0; i < messages.count; ++i) {
-      const message each = messages.at(messages.source, i);
-      put_number(next, each.receiver);
-      if (what != kind::notify && what != kind::payload) put_number(next, each.bytes);
-    }
-  });
+[[gnu::noinline]] void recording::add_step(const transfers& blocks, bool is_bad) const {
+  add(is_bad ? file_format::kind::bad_input : file_format::kind::collective_step, 0, blocks.sends.size(),
+      [&](std::size_t i) { return std::pair{blocks.sends[i].peer, blocks.sends[i].size}; });
 }
 
 }  // namespace herald::detail

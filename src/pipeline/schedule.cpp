@@ -135,6 +135,8 @@ void schedule::expect(int peer, std::byte* place, std::size_t bytes) {
   const auto pack = [&] {
     x.long_data.kind = kind_;
     for (const auto& [peer, data, size] : lists.blocks.sends) x.add(peer, data, size);
+    if (owner_.recorded != nullptr) [[unlikely]]
+      owner_.recorded->add_step(lists.blocks, x.agreed.has(agreement::fault));
   };
   const auto deliver = [&] {
     return known ? deliver_known(x, lists.blocks.receives) : line.algorithm_for(state).deliver(x);

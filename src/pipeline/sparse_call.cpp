@@ -1,6 +1,7 @@
 // notify, notify_payload and notify_payloadv, as the pipeline runs them.
 
 #include "pipeline/pipeline.hpp"
+#include "pipeline/recording.hpp"
 
 #include <algorithm>
 #include <array>
@@ -61,6 +62,8 @@ terms terms_of(const call& input) {
     if (input.vote) x.agreed.set(agreement::vote);
     x.long_data.kind = input.single_copy ? data_kind::at_rest : data_kind::fresh;
     used_scratch |= departures.pack(input, comm.size, x);
+    if (state.owner->recorded != nullptr) [[unlikely]]
+      state.owner->recorded->add_call(input, x.agreed.has(agreement::fault));
   };
   const auto deliver = [&] {
     if (input.known_senders != nullptr && state.owner->family == family::classic)
