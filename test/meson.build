@@ -43,6 +43,7 @@ subdir('harness')
 subdir('collectives')
 subdir('helpers')
 subdir('halo')
+subdir('api')
 subdir('bindings')
 subdir('cluster')
 

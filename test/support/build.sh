@@ -59,7 +59,7 @@ configure() {
   esac
   need "${program_packages[@]}" "${packages[@]}"
   # Meson finds Debian's doctest through CMake, and otherwise fetches its wrap.
-  want "${optional[@]}" libcereal-dev doctest-dev cmake iproute2 gnuplot-nox
+  want "${optional[@]}" libcereal-dev doctest-dev cmake iproute2 gnuplot-nox valgrind
 
   # Options are applied, and new packages found, only by configuring again.
   if [[ -f $build/build.ninja ]]; then
