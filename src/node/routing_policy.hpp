@@ -23,11 +23,12 @@ class routing_policy {
   crossing::method best_crossing(const agreement& previous) const;
 
  private:
+  bool had_long_data(const agreement& previous) const;
   bool is_light(const agreement& previous) const;
 
   const topology& nodes_;
-  std::size_t message_bytes_;  // Copying so many bytes takes as long as a message does.
   bool messages_are_dear_;
+  std::size_t worth_a_message_;  // The most data that is bundled to save one.
 };
 
 }  // namespace herald::detail

@@ -65,7 +65,7 @@ TEST_CASE("the crossing follows the cost of a message and the previous call, and
     return n.description();
   };
   CHECK(mentions(crossing_after(one_rank_each(), cheap, 1), "nodes, nary"));
-  CHECK(mentions(crossing_after(one_rank_each(), cheap, 100), "nodes, pcx"));
+  CHECK(mentions(crossing_after(one_rank_each(), "2900", 150), "nodes, pcx"));
   CHECK(mentions(crossing_after(one_rank_each(), dear, 1), "nodes, binary"));
   CHECK(mentions(crossing_after("a,b,c,d", cheap, 1), "nodes, direct"));
   CHECK(mentions(crossing_after("a,b,c,d", dear, 1), "nodes, hub"));
