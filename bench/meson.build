@@ -27,3 +27,6 @@ herald_program = executable('herald', 'main.cpp', 'command_line.cpp',
   dependencies: [output_dep, subcommand_deps, dependency('CLI11', include_type: 'system')],
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true)
+
+executable('shared-memory-costs', 'shared_memory_costs.cpp', dependencies: [fmt_dep, dependency('threads')],
+  build_by_default: false)

@@ -45,6 +45,7 @@ core_sources = files(
   'node/set_up.cpp',
   'node/shared_arena.cpp',
   'node/shared_segment.cpp',
+  'node/step_segment.cpp',
   'node/stream.cpp',
   'pipeline/communicator.cpp',
   'pipeline/faults.cpp',

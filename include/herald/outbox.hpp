@@ -28,7 +28,9 @@ class outbox {
     std::span<const std::size_t> offsets;
   };
 
-  void push(int receiver, T value) { std::memcpy(raw_.extend(receiver, sizeof(T)), static_cast<const void*>(&value), sizeof(T)); }
+  void push(int receiver, T value) {
+    std::memcpy(raw_.extend(receiver, sizeof(T)), static_cast<const void*>(&value), sizeof(T));
+  }
 
   /// Appending nothing still makes a message. `values` must not lie in this outbox.
   void append(int receiver, std::span<const T> values) {

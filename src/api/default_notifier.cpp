@@ -32,7 +32,7 @@ notifier& make_default(MPI_Comm comm, detail::communicator& home) {
 }  // namespace
 
 notifier& default_notifier(MPI_Comm comm) {
-  // Looking up the attribute would add a third to a small call.
+  // Looking up the communicator would add a third to a small call.
   struct lookup {
     MPI_Comm comm;
     notifier* found;

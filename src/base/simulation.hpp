@@ -1,7 +1,7 @@
 #pragma once
 
 // Under SimGrid, computation takes no simulated time. So that shared memory is not free there, herald charges
-// for its use. docs/performance.md says how the charges were measured.
+// for its use. bench/shared_memory_costs.cpp measures the charges.
 
 #ifdef HERALD_SIMULATED
 #include <simgrid/actor.h>
@@ -25,8 +25,8 @@ struct shared_memory_work {
 
 inline void charge_simulated_time([[maybe_unused]] const shared_memory_work& work) {
 #ifdef HERALD_SIMULATED
-  sg_actor_sleep_for(static_cast<double>(work.steps) * 150e-9 + static_cast<double>(work.slots_read) * 20e-9 +
-                     static_cast<double>(work.bytes_copied) * 0.1e-9);
+  sg_actor_sleep_for(static_cast<double>(work.steps) * 260e-9 + static_cast<double>(work.slots_read) * 21e-9 +
+                     static_cast<double>(work.bytes_copied) * 0.15e-9);
 #endif
 }
 

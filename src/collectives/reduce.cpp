@@ -3,7 +3,7 @@
 // Groups start at multiples of a power of two, so every tree repeats the same pairwise order.
 
 #include "collectives/arguments.hpp"
-#include "collectives/folder.hpp"
+#include "collectives/reducer.hpp"
 
 namespace herald {
 
@@ -14,11 +14,11 @@ namespace {
 // One round of a reduction on this rank. Partial results lie at their own offsets in `partial`.
 class climb {
  public:
-  climb(schedule& steps, const plan& chosen, folder& arithmetic, const std::byte* in,
+  climb(schedule& steps, const plan& chosen, reducer& arithmetic, const std::byte* in,
         std::span<std::byte> partial)
       : steps_{steps},
         plan_{chosen},
-        folder_{arithmetic},
+        reducer_{arithmetic},
         partial_{partial},
         mine_{in, {0, partial.size()}} {}
 
@@ -55,17 +55,17 @@ class climb {
     const extent wanted = to.held_by(steps_.rank());
     if (!wanted.empty()) {
       plan_.groups.for_each_child(steps_.rank(), level, [&](group child) {
-        folder_.expect(plan_.slices.among(child, partial_.size()), wanted, mine_);
+        reducer_.expect(plan_.slices.among(child, partial_.size()), wanted, mine_);
       });
     }
-    const operand_list operands = folder_.step();
-    folder_.fold({operands.data(), operands.size()}, wanted.size(), partial_.data() + wanted.begin);
+    const operand_list operands = reducer_.step();
+    reducer_.fold({operands.data(), operands.size()}, wanted.size(), partial_.data() + wanted.begin);
     mine_ = {partial_.data() + wanted.begin, wanted};
   }
 
   schedule& steps_;
   const plan& plan_;
-  folder& folder_;
+  reducer& reducer_;
   std::span<std::byte> partial_;
   holding mine_;
 };
@@ -74,7 +74,7 @@ void allreduce_as(detail::operation_name name, notifier& n, const buffers& data,
   schedule steps = arguments{n, name, data.element_size}.equal_lengths(data).begin();
   const stable_input in{data};
   const plan chosen = plan_allreduce(steps, data.in.size(), data.element_size);
-  folder arithmetic{steps, op, chosen, 0};
+  reducer arithmetic{steps, op, chosen, 0};
   const int level = chosen.groups.height() - (chosen.exchange ? 1 : 0);
 
   in_rounds(data.in.size(), chosen.round_bytes, [&](extent round) {
@@ -95,7 +95,7 @@ void detail::reduce(notifier& n, const buffers& data, const combiner& op, int ro
   schedule steps = given.root(root).length(data.in.size()).begin();
   const stable_input in{data, !is_root || data.in.data() == data.out.data()};
   const plan chosen = plan_reduce(steps, data.in.size(), data.element_size, root);
-  folder arithmetic{steps, op, chosen, is_root ? 0 : chosen.round_bytes};
+  reducer arithmetic{steps, op, chosen, is_root ? 0 : chosen.round_bytes};
 
   in_rounds(data.in.size(), chosen.round_bytes, [&](extent round) {
     std::byte* const partial = is_root ? data.out.data() + round.begin : arithmetic.workspace();

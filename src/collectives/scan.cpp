@@ -6,7 +6,7 @@
 // sibling groups, and hand each rank its row.
 
 #include "collectives/arguments.hpp"
-#include "collectives/folder.hpp"
+#include "collectives/reducer.hpp"
 
 #include <array>
 
@@ -20,7 +20,7 @@ enum class reach { inclusive, exclusive };
 
 // One round in which each rank folds for itself. The last rank of a group has that group's total, and sends
 // it to all ranks of the siblings on the right.
-void scan_directly(schedule& steps, const tree& groups, folder& arithmetic, reach kind, const std::byte* in,
+void scan_directly(schedule& steps, const tree& groups, reducer& arithmetic, reach kind, const std::byte* in,
                    std::span<std::byte> out) {
   const int rank = steps.rank();
   const extent whole{0, out.size()};
@@ -55,10 +55,10 @@ void scan_directly(schedule& steps, const tree& groups, folder& arithmetic, reac
 // rank i. One more row holds the total of the group reached so far.
 class cell_scan {
  public:
-  cell_scan(schedule& steps, const plan& chosen, folder& arithmetic, reach kind, std::size_t bytes)
+  cell_scan(schedule& steps, const plan& chosen, reducer& arithmetic, reach kind, std::size_t bytes)
       : steps_{steps},
         plan_{chosen},
-        folder_{arithmetic},
+        reducer_{arithmetic},
         shift_{kind == reach::exclusive ? 1 : 0},
         cell_{chosen.groups.group_of(steps.rank(), 1)},
         holders_{chosen.slices.among(cell_, bytes)},
@@ -81,15 +81,15 @@ class cell_scan {
   }
 
  private:
-  std::byte* row(int i) const { return folder_.workspace() + i * slice_.size(); }
+  std::byte* row(int i) const { return reducer_.workspace() + i * slice_.size(); }
   std::byte* total() const { return row(cell_.size); }
 
   void scan_cell(const holding& input) {
     send_pieces(steps_, input, holders_);
     for (int peer = cell_.first; peer < cell_.end(); ++peer) {
-      folder_.expect(holders::alone(peer, holders_.bytes), slice_, input);
+      reducer_.expect(holders::alone(peer, holders_.bytes), slice_, input);
     }
-    operand_list prefixes = folder_.step();
+    operand_list prefixes = reducer_.step();
     if (slice_.empty()) return;
 
     // In an exclusive scan the last prefix falls on the total's row, and only other cells need it.
@@ -99,7 +99,7 @@ class cell_scan {
     for (int span = 1; span < count; span *= 2) {
       for (int i = span; i < count; i = (i + 1) | span) {
         const std::array pair{prefixes[(i & -span) - 1], prefixes[i]};
-        folder_.fold(pair, slice_.size(), row(i + shift_));
+        reducer_.fold(pair, slice_.size(), row(i + shift_));
         prefixes[i] = row(i + shift_);
       }
     }
@@ -118,18 +118,18 @@ class cell_scan {
       if (alike >= sibling.end()) return;
       const holders partner = plan_.slices.among(plan_.groups.group_of(alike, 1), holders_.bytes);
       if (sibling.first > own.first || needs_total) send_pieces(steps_, mine, partner);
-      if (sibling.first < own.first || needs_total) folder_.expect(partner, slice_, mine);
+      if (sibling.first < own.first || needs_total) reducer_.expect(partner, slice_, mine);
       if (sibling.first < own.first) ++on_the_left;
     });
-    operand_list totals = folder_.step();
+    operand_list totals = reducer_.step();
     if (slice_.empty()) return;
 
-    if (needs_total) folder_.fold({totals.data(), totals.size()}, slice_.size(), total());
+    if (needs_total) reducer_.fold({totals.data(), totals.size()}, slice_.size(), total());
     if (on_the_left == 0) return;
     totals.resize(on_the_left + 1);
     for (int i = 0; i < cell_.size; ++i) {
       totals.back() = row(i);
-      folder_.fold({totals.data(), on_the_left + (i >= first_row_ ? 1 : 0)}, slice_.size(), row(i));
+      reducer_.fold({totals.data(), on_the_left + (i >= first_row_ ? 1 : 0)}, slice_.size(), row(i));
     }
     first_row_ = 0;
   }
@@ -145,7 +145,7 @@ class cell_scan {
 
   schedule& steps_;
   const plan& plan_;
-  folder& folder_;
+  reducer& reducer_;
   int shift_;  // The prefix that ends with the cell's rank i belongs in row i + shift_.
   group cell_;
   holders holders_;
@@ -166,8 +166,8 @@ void run_scan(const arguments& given, reach kind, const buffers& data, const det
   const stable_input in{data};
   const std::size_t bytes = data.in.size();
   const plan chosen = plan_scan(steps, bytes, data.element_size);
-  folder arithmetic{steps, op, chosen,
-                    chosen.exchange ? chosen.round_bytes : cell_scan::workspace_bytes(steps, chosen, bytes)};
+  reducer arithmetic{steps, op, chosen,
+                     chosen.exchange ? chosen.round_bytes : cell_scan::workspace_bytes(steps, chosen, bytes)};
 
   in_rounds(bytes, chosen.round_bytes, [&](extent round) {
     const std::byte* const source = in.data() + round.begin;

@@ -74,7 +74,8 @@ void messenger::post_receives(const group& ranks, sources from, tag use) {
   std::byte* const buffers = room_for(count * receive_buffer_bytes);
   for (std::size_t i = 0; i < count; ++i) {
     const int source = from.members.empty() ? MPI_ANY_SOURCE : ranks.member(from.members[first + i]);
-    receives_.irecv_from_rank(ranks, source, use, posted_.emplace_back(buffers + i * receive_buffer_bytes), receive_buffer_bytes);
+    receives_.irecv_from_rank(ranks, source, use, posted_.emplace_back(buffers + i * receive_buffer_bytes),
+                              receive_buffer_bytes);
   }
   posted_too_much_room_ = true;
 }
@@ -130,10 +131,12 @@ bool messenger::test_receives(const group& ranks, std::vector<envelope>& envelop
 
 task messenger::wait_receives(const group& ranks, std::vector<envelope>& envelopes, agreement& agreed) {
   arrivals_.clear();
-  return until(ranks.comm, [this, &ranks, &envelopes, &agreed] { return test_receives(ranks, envelopes, agreed); });
+  return until(ranks.comm,
+               [this, &ranks, &envelopes, &agreed] { return test_receives(ranks, envelopes, agreed); });
 }
 
-task messenger::recv(const group& ranks, sources from, tag use, std::vector<envelope>& envelopes, agreement& agreed) {
+task messenger::recv(const group& ranks, sources from, tag use, std::vector<envelope>& envelopes,
+                     agreement& agreed) {
   arrivals_.clear();
   if (from.count == 0) return {};
   post_receives(ranks, from, use);

@@ -39,7 +39,9 @@ class messenger {
   bool sends_are_matched(const private_comm& comm) { return sends_.test_all(comm); }
 
   task wait_sends(private_comm& comm) {
-    return until(comm, [this, &comm] { return sends_.finished(comm) && continuations_.finished(comm) && forget_sends(); });
+    return until(comm, [this, &comm] {
+      return sends_.finished(comm) && continuations_.finished(comm) && forget_sends();
+    });
   }
 
   /// Receives one message from each source, side by side. Appends their envelopes, whose data lasts until

@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <cstdlib>
-#include <string_view>
 
 namespace herald::detail {
 namespace {
@@ -41,11 +39,10 @@ std::size_t read_share(std::size_t size, int senders_blocks, int receivers_block
 // Two copies of fresh data that stays in cache are quicker than the kernel's one.
 constexpr std::size_t least_fresh_kernel_bytes = std::size_t{1} << 20;
 
-// Valgrind cannot see another process write, and would call such data uninitialised.
-bool runs_under_valgrind() {
-  const char* preloaded = std::getenv("LD_PRELOAD");
-  return preloaded != nullptr && std::string_view{preloaded}.find("vgpreload") != std::string_view::npos;
-}
+// What a rank can tell the others in the second step.
+constexpr agreement::flag kernel_refused = agreement::fault;
+constexpr agreement::flag inbox_not_attached = agreement::retry;
+constexpr agreement::flag blocks_are_left = agreement::rendezvous;
 
 }  // namespace
 
@@ -116,10 +113,10 @@ void direct_copy::copy_share(partner& peer, const offer& theirs, bool fresh, agr
       copy_bytes(target, peer.send->data, peer.send->size);
       charge_simulated_time({.bytes_copied = peer.send->size});
     } else {
-      outcome.set(agreement::retry);
+      outcome.set(inbox_not_attached);
     }
   }
-  if (!copy_by_kernel(peer, theirs, fresh)) outcome.set(agreement::fault);
+  if (!copy_by_kernel(peer, theirs, fresh)) outcome.set(kernel_refused);
 }
 
 bool direct_copy::copy_by_kernel(partner& peer, const offer& theirs, bool fresh) {
@@ -160,13 +157,13 @@ task direct_copy::move(transfers& data) {
     copied += (peer.send != nullptr ? 1 : 0) + (peer.receive != nullptr ? 1 : 0);
   });
   if (data.meanwhile != nullptr) data.meanwhile->run();
-  if (copied < data.sends.size() + data.receives.size()) outcome.set(agreement::rendezvous);
+  if (copied < data.sends.size() + data.receives.size()) outcome.set(blocks_are_left);
   co_await steps_.agree(outcome);
 
   if (outcome.flags == 0) co_return;
-  if (outcome.has(agreement::fault)) kernel_helps_ = false;
-  if (outcome.has(agreement::retry)) shared_inboxes_help_ = false;
-  if (outcome.flags == agreement::rendezvous) {
+  if (outcome.has(kernel_refused)) kernel_helps_ = false;
+  if (outcome.has(inbox_not_attached)) shared_inboxes_help_ = false;
+  if (outcome.flags == blocks_are_left) {
     for (const partner& peer : partners_) {
       if (peer.answered && peer.send != nullptr) peer.send->size = 0;
       if (peer.answered && peer.receive != nullptr) peer.receive->size = 0;

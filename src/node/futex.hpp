@@ -46,7 +46,8 @@ class alignas(64) futex {
 #ifdef HERALD_SIMULATED
   // Simulated ranks are coroutines of one process, and any call to SimGrid may switch between them.
   void wake_all() const {
-    for (std::uint32_t left = sleepers_; left > 0 && semaphore_ != nullptr; --left) sg_sem_release(semaphore_);
+    for (std::uint32_t left = sleepers_; left > 0 && semaphore_ != nullptr; --left)
+      sg_sem_release(semaphore_);
   }
   bool sleep(std::uint32_t /*seen*/) {
     if (semaphore_ != nullptr) {

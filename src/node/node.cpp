@@ -7,7 +7,12 @@
 // It terminates because each stage does. Each also merges the agreements of its ranks, and every node's
 // leaders together hear from all nodes.
 //
-// The one-node case is `node_memory::deliver`, and the other is in many_nodes.cpp.
+// The one-node case is `node_memory::deliver`, and the other is `many_nodes::deliver`. They are made of:
+//   step_buffers, node_steps  one step in shared memory, and waiting for it
+//   relay                     envelopes to and from a node's leaders
+//   crossing, routing_policy  bundles between nodes, and which way they take
+//   direct_copy, stream       rendezvous data within a node: copied once, or else in pieces
+//   locate, set_up            which ranks share a node, and their first segment
 
 #include "node/node.hpp"
 

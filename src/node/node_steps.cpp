@@ -15,8 +15,10 @@ std::size_t small_overflow_bytes(const node_steps::shape& node) {
 
 }  // namespace
 
+std::size_t node_steps::zeroed_bytes(const shape& node) { return slots_bytes(node.size, depth_for(node)); }
+
 std::size_t node_steps::first_bytes(const shape& node) {
-  return slots_bytes(node.size, depth_for(node)) + small_overflow_bytes(node) * depth_for(node) * node.size;
+  return zeroed_bytes(node) + small_overflow_bytes(node) * depth_for(node) * node.size;
 }
 
 node_steps::node_steps(waiter& driver, std::byte* memory, const shape& node, std::vector<int> ranks)
@@ -25,7 +27,7 @@ node_steps::node_steps(waiter& driver, std::byte* memory, const shape& node, std
       may_sleep_{node.oversubscribed || simulated},
       one_of_many_{node.one_of_many},
       ranks_{std::move(ranks)} {
-  use_overflow(memory + slots_bytes(node.size, depth()), small_overflow_bytes(node));
+  use_overflow(memory + zeroed_bytes(node), small_overflow_bytes(node));
 }
 
 [[gnu::noinline]] task node_steps::wait_longer() {

@@ -24,8 +24,10 @@ class node_steps : public step_buffers {
 
   /// Enough for small calls.
   static std::size_t first_bytes(const shape& node);
+  static std::size_t zeroed_bytes(const shape& node);
 
-  /// `memory` is zeroed, and `first_bytes` long. `ranks` are the node's, for messages.
+  /// `memory` is `first_bytes` long, and starts with `zeroed_bytes` of zeros. `ranks` are the node's, for
+  /// messages.
   node_steps(waiter& driver, std::byte* memory, const shape& node, std::vector<int> ranks = {});
 
   void publish(const agreement& own, bool unfinished = false) {

@@ -34,18 +34,21 @@ std::size_t routing_policy::bundled_bytes(int here, std::size_t receivers) const
   return std::min(worth_a_message_, share / receivers);
 }
 
-bool routing_policy::had_long_data(const agreement& previous) const { return previous.size > magnitude(worth_a_message_); }
+bool routing_policy::had_long_data(const agreement& previous) const {
+  return previous.size > magnitude(worth_a_message_);
+}
 
 // Whether one rank could forward all that a node bundles for the cost of a few messages. Magnitudes add where
 // sizes multiply.
 bool routing_policy::is_light(const agreement& previous) const {
-  const int each = std::max<int>(had_long_data(previous) ? 0 : previous.size, magnitude(2 * sizeof(std::uint64_t)));
+  const int each =
+      std::max<int>(had_long_data(previous) ? 0 : previous.size, magnitude(2 * sizeof(std::uint64_t)));
   const std::size_t easy = std::size_t{messages_are_dear_ && nodes_.largest_node() > 1 ? 256U : 32U} << 10;
   return magnitude(nodes_.largest_node()) + previous.receivers + each <= magnitude(easy);
 }
 
-// A hub or a tree sends fewer messages than the other ways, but forwards the same bytes several times. It also
-// takes more rounds, during which long data cannot be received.
+// A hub or a tree sends fewer messages than the other ways, but forwards the same bytes several times. It
+// also takes more rounds, during which long data cannot be received.
 crossing::method routing_policy::best_crossing(const agreement& previous) const {
   using enum crossing::method;
   constexpr int few_partners = 8;

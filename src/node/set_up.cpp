@@ -60,13 +60,13 @@ task attach_to_leader(const group& all, node_facts& facts, bool& may_form_node) 
   const group local = all.subgroup(nodes.size_of(here), nodes.index_of(all.rank),
                                    [&](int index) { return nodes.member(here, index); });
   may_form_node = shared_memory_is_allowed();
+  const node_steps::shape shape = node_memory::shape_of(nodes, all.rank, false);
   if (local.rank == 0 && may_form_node)
-    facts.segment =
-        shared_segment::create(node_steps::first_bytes(node_memory::shape_of(nodes, all.rank, false)));
+    facts.segment = step_segment::create(node_steps::first_bytes(shape), node_steps::zeroed_bytes(shape));
   leaders_segment leader{facts.segment.address()};
   allreduce<leaders_segment> broadcast{local};
   co_await broadcast.run(leader);
-  if (local.rank != 0 && may_form_node) facts.segment = shared_segment::attach(leader.address);
+  if (local.rank != 0 && may_form_node) facts.segment = step_segment::attach(leader.address);
   if (local.rank == 0 && !facts.segment) may_form_node = false;
 }
 

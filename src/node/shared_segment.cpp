@@ -7,12 +7,13 @@
 #include <sys/resource.h>
 #include <sys/shm.h>
 
-#include <atomic>
+#include <cstdlib>
 
 namespace herald::detail {
 
 struct shared_segment::header {
   std::uint64_t token;
+  std::atomic<int> users;
   std::atomic<bool> discarded;  // Relaxed: only a hint that the segment is no longer worth keeping.
 };
 
@@ -26,6 +27,11 @@ bool fits_address_space(std::size_t size) {
 }
 
 }  // namespace
+
+bool runs_under_valgrind() {
+  const char* preloaded = std::getenv("LD_PRELOAD");
+  return preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr;
+}
 
 shared_segment shared_segment::map(const segment_address& address) {
   shared_segment mapped;
@@ -66,6 +72,8 @@ shared_segment::~shared_segment() {
 }
 
 std::byte* shared_segment::data() const { return reinterpret_cast<std::byte*>(header_) + page_bytes; }
+
+std::atomic<int>& shared_segment::users() { return header_->users; }
 
 void shared_segment::discard() {
   header_->discarded.store(true, std::memory_order_relaxed);

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
 namespace herald::detail {
+
+/// Valgrind cannot see another process write. Where this one has left uninitialised bytes, it would go on to
+/// call them so.
+bool runs_under_valgrind();
 
 /// How another process on the node finds a segment.
 struct segment_address {
@@ -38,6 +43,9 @@ class shared_segment {
   std::byte* data() const;
   std::size_t size() const { return address_.size; }
   const segment_address& address() const { return address_; }
+
+  /// A count that all who are attached share, and that starts at 0.
+  std::atomic<int>& users();
 
   /// Frees the pages at once, although others are still attached. They can see that, and let go.
   void discard();

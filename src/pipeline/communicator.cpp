@@ -38,7 +38,8 @@ void communicator::attend(call_state& state, task& body) {
   // Once a rank has seen the fault, others may leave the call at any time, so it must start no restart.
   const bool only_listen = state.failed;
   or_fail([&] {
-    if (connection_->watch.finds_mismatch(name.text, state.owner->identity_hash ^ name.hash, only_listen)) restart(state, body);
+    if (connection_->watch.finds_mismatch(name.text, state.owner->identity_hash ^ name.hash, only_listen))
+      restart(state, body);
   });
 }
 

@@ -33,8 +33,11 @@ void monitor::isend(const note& told, int to, send_mode mode) {
 bool monitor::finds_mismatch(const char* operation, std::uint64_t identity, bool only_listen) {
   read_notes();
   if (closed_ || all_.size == 1) return false;
+  if (mismatch_.what != kind::none &&
+      mismatch_.call < calls_)  // Only a trusted superset lets a rank run ahead.
+    fail(operation, "other ranks met in different calls, and this one has already gone past that call");
   if (mismatch_.what != kind::none)
-    return mismatch_.call <= calls_;  // An earlier call may have to finish first.
+    return mismatch_.call == calls_;  // An earlier call may have to finish first.
   if (predecessors_.what == kind::closed && predecessors_.call < calls_) {
     fail(operation, "rank " + std::to_string(predecessor()) +
                         " has freed the communicator or finalized MPI without making this call");

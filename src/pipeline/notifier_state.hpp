@@ -44,9 +44,9 @@ struct notifier_state {
 struct call_state {
   notifier_state* owner = nullptr;
   terms agreed{""};
-  bool global = true;  ///< False if the agreement reaches neighbours at most.
-  bool failed = false; ///< The agreement has shown a fault, so the ranks have met.
-  std::string error;   ///< For the caller to throw.
+  bool global = true;   ///< False if the agreement reaches neighbours at most.
+  bool failed = false;  ///< The agreement has shown a fault, so the ranks have met.
+  std::string error;    ///< For the caller to throw.
 };
 
 }  // namespace herald::detail

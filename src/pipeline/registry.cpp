@@ -14,9 +14,8 @@ namespace {
 
 struct registry {
   std::mutex lock;
-  std::unordered_map<void*, std::shared_ptr<communicator>> open;
+  std::unordered_map<MPI_Comm, std::shared_ptr<communicator>> open;
   std::vector<std::shared_ptr<communicator>> finalized;  // Kept, since MPI may no longer be called.
-  int key = MPI_KEYVAL_INVALID;
   bool watches_finalize = false;
   bool finalizing = false;
 };
@@ -40,7 +39,8 @@ int on_comm_free(MPI_Comm /*comm*/, int /*key*/, void* attribute, void* /*extra*
   return or_fail([attribute] {
     registry& all = all_communicators();
     std::unique_lock guard{all.lock};
-    const std::shared_ptr<communicator> freed = std::move(all.open.extract(attribute).mapped());
+    const std::shared_ptr<communicator> freed =
+        std::move(all.open.extract(static_cast<communicator*>(attribute)->user_comm).mapped());
     if (all.finalizing) all.finalized.push_back(freed);
     const bool finalize_is_watched = all.watches_finalize;
     guard.unlock();
@@ -63,28 +63,18 @@ int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*attribute*/, void* /*ext
     registry& all = all_communicators();
     all.finalizing = true;
     if (simulated) return MPI_SUCCESS;  // SimGrid refuses MPI calls by now.
-    for (const auto& [attribute, open] : all.open) open->finalize();
+    for (const auto& [user, open] : all.open) open->finalize();
     wait_in_registry("MPI_Finalize", [](bool work_is_left) { return !work_is_left; });
     counter_window::free_all();
     return MPI_SUCCESS;
   });
 }
 
-int attribute_key() {
-  registry& all = all_communicators();
-  const std::scoped_lock guard{all.lock};
-  if (all.key == MPI_KEYVAL_INVALID)
-    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &all.key, nullptr),
-          "MPI_Comm_create_keyval");
-  if (!all.watches_finalize && world_rank() >= 0) {
-    int key = MPI_KEYVAL_INVALID;
-    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr),
-          "MPI_Comm_create_keyval");
-    check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), "MPI_Comm_set_attr");
-    check(MPI_Comm_free_keyval(&key), "MPI_Comm_free_keyval");
-    all.watches_finalize = true;
-  }
-  return all.key;
+void call_when_freed(MPI_Comm comm, MPI_Comm_delete_attr_function* callback, void* attribute) {
+  int key = MPI_KEYVAL_INVALID;
+  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, callback, &key, nullptr), "MPI_Comm_create_keyval");
+  check(MPI_Comm_set_attr(comm, key, attribute), "MPI_Comm_set_attr");
+  check(MPI_Comm_free_keyval(&key), "MPI_Comm_free_keyval");  // It lasts as long as its attribute.
 }
 
 void require_usable(MPI_Comm comm) {
@@ -117,22 +107,20 @@ void meet(MPI_Comm comm) {
 
 std::shared_ptr<communicator> communicator::of(MPI_Comm user) {
   require_usable(user);
-  const int key = attribute_key();
   registry& all = all_communicators();
-
-  void* attribute = nullptr;
-  int found = 0;
-  check(MPI_Comm_get_attr(user, key, static_cast<void*>(&attribute), &found), "MPI_Comm_get_attr");
-  if (found != 0)
-    return std::static_pointer_cast<communicator>(static_cast<communicator*>(attribute)->shared_from_this());
+  std::unique_lock guard{all.lock};
+  if (const auto known = all.open.find(user); known != all.open.end()) return known->second;
+  if (world_rank() >= 0 && !std::exchange(all.watches_finalize, true))
+    call_when_freed(MPI_COMM_SELF, on_finalize, nullptr);
+  guard.unlock();
 
   meet(user);
   auto made = std::make_shared<communicator>(user);
   if (all.finalizing) made->finalize_at_once();
   advance_all_but(nullptr);  // The ranks have met, so what they freed before can now close.
-  check(MPI_Comm_set_attr(user, key, made.get()), "MPI_Comm_set_attr");
-  const std::scoped_lock guard{all.lock};
-  return all.open[made.get()] = made;
+  call_when_freed(user, on_comm_free, made.get());
+  guard.lock();
+  return all.open[user] = made;
 }
 
 }  // namespace herald::detail

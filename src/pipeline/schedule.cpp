@@ -87,25 +87,29 @@ collective_scratch& scratch_of(notifier_state& owner) { return owner.home->drain
 std::uint64_t call_number(const notifier_state& owner) { return owner.home->current()->comm.global_steps; }
 
 schedule::schedule(notifier_state& owner, const terms& agreed, std::string_view fault)
-    : owner_{owner}, terms_{agreed}, fault_{fault}, rank_{owner.home->rank}, size_{owner.home->size} {
-  collective_scratch& lists = owner.home->begin_blocking_call().collectives;
+    : owner_{owner},
+      line_{owner.home->begin_blocking_call()},
+      terms_{agreed},
+      fault_{fault},
+      rank_{owner.home->rank},
+      size_{owner.home->size} {
+  collective_scratch& lists = line_.collectives;
   lists.blocks.clear();
   lists.own = {};
   ++owner.tally.calls;
 }
 
 schedule::~schedule() {
-  pipeline& line = *owner_.home->current();
-  line.release_scratch();
-  line.collectives.landing.release();
-  line.collectives.workspace.release();
+  line_.release_scratch();
+  line_.collectives.landing.release();
+  line_.collectives.workspace.release();
 }
 
-machine_layout schedule::layout() const { return layout_in(*owner_.home->current(), owner_); }
+machine_layout schedule::layout() const { return layout_in(line_, owner_); }
 
 void schedule::send(int peer, std::span<const std::byte> block) {
   if (block.empty()) return;
-  owner_.home->current()->collectives.blocks.sends.push_back({peer, block.data(), block.size()});
+  line_.collectives.blocks.sends.push_back({peer, block.data(), block.size()});
   ++owner_.tally.messages;
   owner_.tally.bytes += block.size();
 }
@@ -117,16 +121,15 @@ void schedule::receive(int peer, std::span<std::byte> block) {
 void schedule::borrow(int peer, std::size_t bytes) { expect(peer, nullptr, bytes); }
 
 void schedule::expect(int peer, std::byte* place, std::size_t bytes) {
-  owner_.home->current()->collectives.blocks.receives.push_back({peer, place, bytes});
+  line_.collectives.blocks.receives.push_back({peer, place, bytes});
   ++owner_.tally.messages_received;
   owner_.tally.bytes_received += bytes;
 }
 
 [[gnu::hot, gnu::flatten]] void schedule::step(bool bundle) {
-  pipeline& line = *owner_.home->current();
-  collective_scratch& lists = line.collectives;
-  exchange& x = line.x;
-  if (agreed_) line.release_scratch();
+  collective_scratch& lists = line_.collectives;
+  exchange& x = line_.x;
+  if (agreed_) line_.release_scratch();
   lists.borrowed.clear();
 
   // On one node, envelopes cost no more than moving the data, and eager blocks can be borrowed in place.
@@ -139,21 +142,19 @@ void schedule::expect(int peer, std::byte* place, std::size_t bytes) {
       owner_.recorded->add_step(lists.blocks, x.agreed.has(agreement::fault));
   };
   const auto deliver = [&] {
-    return known ? deliver_known(x, lists.blocks.receives) : line.algorithm_for(state).deliver(x);
+    return known ? deliver_known(x, lists.blocks.receives) : line_.algorithm_for(state).deliver(x);
   };
   owner_.home->run(
-      state, [&] { return line.run(state, fault_, pack, deliver, [&] { place_blocks(x, lists, state); }); });
+      state, [&] { return line_.run(state, fault_, pack, deliver, [&] { place_blocks(x, lists, state); }); });
   lists.own.run();
   lists.blocks.clear();
   agreed_ = true;
 }
 
-std::span<const std::byte* const> schedule::borrowed() const {
-  return owner_.home->current()->collectives.borrowed;
-}
+std::span<const std::byte* const> schedule::borrowed() const { return line_.collectives.borrowed; }
 
 std::span<std::byte> schedule::scratch(std::size_t bytes) {
-  return {owner_.home->current()->collectives.workspace.reset(std::max<std::size_t>(bytes, 1)), bytes};
+  return {line_.collectives.workspace.reset(std::max<std::size_t>(bytes, 1)), bytes};
 }
 
 }  // namespace herald::detail

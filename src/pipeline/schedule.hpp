@@ -11,6 +11,7 @@
 namespace herald::detail {
 
 struct notifier_state;
+struct pipeline;
 struct collective_scratch;
 
 /// How a communicator lies on the machine, as far as its notifier knows. The same on every rank.
@@ -72,6 +73,7 @@ class schedule {
   void expect(int peer, std::byte* place, std::size_t bytes);
 
   notifier_state& owner_;
+  pipeline& line_;
   terms terms_;
   std::string_view fault_;
   int rank_;

@@ -30,7 +30,9 @@ TEST_CASE("bad receivers, offsets and lengths throw on every rank") {
     herald::notifier n{MPI_COMM_WORLD, choice};
     check_refused(n, "receiver -1 (entry 1) is out of range", [](mail& sent) { sent.receivers[1] = -1; });
     check_refused(n, "receiver " + std::to_string(ranks()), [](mail& sent) { sent.receivers[0] = ranks(); });
-    check_refused(n, "receiver " + std::to_string(MPI_PROC_NULL) + " (entry 0) is out of range for " + std::to_string(ranks()) + " ranks; it is MPI_PROC_NULL",
+    check_refused(n,
+                  "receiver " + std::to_string(MPI_PROC_NULL) + " (entry 0) is out of range for " +
+                      std::to_string(ranks()) + " ranks; it is MPI_PROC_NULL",
                   [](mail& sent) { sent.receivers[0] = MPI_PROC_NULL; });
     check_refused(n, "2 receivers need 3 offsets, not 0", [](mail& sent) { sent.offsets.clear(); });
     check_refused(n, "offsets start at 1", [](mail& sent) { sent.offsets[0] = 1; });
@@ -95,7 +97,8 @@ TEST_CASE("one call through notifiers with different algorithms throws on every 
     herald::notifier last{comm, {other}};
     check_round(most, {1});
     const std::string description = last.description();
-    const std::string text = error_of([&] { delivers(rank() == ranks() - 1 ? last : most, ring(ranks(), 300'000)); });
+    const std::string text =
+        error_of([&] { delivers(rank() == ranks() - 1 ? last : most, ring(ranks(), 300'000)); });
     CHECK_MESSAGE(mentions(text, on_rank(ranks() - 1) + "the algorithm differs between ranks: " + other),
                   text);
     check_round(most, {2});
@@ -119,7 +122,8 @@ TEST_CASE("ranks that meet in different kinds of call all throw") {
         n.notify(to);
       }};
   for (const auto& odd_call : odd_calls) {
-    const std::string text = error_of([&] { rank() == 1 ? odd_call() : void(n.notify_payloadv(to, to, offsets)); });
+    const std::string text =
+        error_of([&] { rank() == 1 ? odd_call() : void(n.notify_payloadv(to, to, offsets)); });
     CHECK_MESSAGE(mentions(text, "rank 1: the call differs between ranks"), text);
     check_round(n, {1});
   }
@@ -127,7 +131,8 @@ TEST_CASE("ranks that meet in different kinds of call all throw") {
 
 TEST_CASE("a HERALD_TIMEOUT that is no number of seconds is refused") {
   const variable setting{"HERALD_TIMEOUT", "10s"};
-  CHECK(mentions(error_of([] { const herald::notifier n{MPI_COMM_WORLD}; }), "HERALD_TIMEOUT=10s: expected a positive"));
+  CHECK(mentions(error_of([] { const herald::notifier n{MPI_COMM_WORLD}; }),
+                 "HERALD_TIMEOUT=10s: expected a positive"));
 }
 
 TEST_CASE("an alarm about different algorithms spares the good call before") {

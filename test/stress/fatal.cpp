@@ -68,7 +68,9 @@ TEST_SUITE("fatal") {
 
   TEST_CASE("a trusted callback omits a sender") {
     int call = 0;
-    const auto callback = [&](auto, auto&, std::vector<int>& senders) { senders.assign(call > 0 && test::rank() == 1, 0); };
+    const auto callback = [&](auto, auto&, std::vector<int>& senders) {
+      senders.assign(call > 0 && test::rank() == 1, 0);
+    };
     herald::notifier n{MPI_COMM_WORLD, herald::algo::superset{callback, true}};
     for (; call < 2; ++call) n.notify(std::vector<int>(n.rank() == 0 ? 1 : 0, 1));
     MPI_Barrier(MPI_COMM_WORLD);

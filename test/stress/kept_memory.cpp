@@ -44,8 +44,9 @@ TEST_CASE("large calls of every kind leave at most 64 MiB behind" * doctest::tes
         for (std::size_t i = 0; i < calls.size(); ++i) calls[i].wait(results[i]);
       }
       for (auto& in : results) n.notify_payloadv(in.senders(), in.values(), in.offsets(), in);
-      herald::request_reply<char>(n, next, values, std::array{std::size_t{0}, values.size()},
-                                  [](int, auto request, auto& reply) { reply.assign(request.begin(), request.end()); });
+      herald::request_reply<char>(
+          n, next, values, std::array{std::size_t{0}, values.size()},
+          [](int, auto request, auto& reply) { reply.assign(request.begin(), request.end()); });
 
       std::vector<std::uint64_t> ids(1'000'000);
       std::iota(ids.begin(), ids.end(), n.rank() * ids.size());

@@ -26,7 +26,9 @@ void play_round(herald::notifier& n) {
   const std::array next{(n.rank() + 1) % n.size()};
   const std::array own{n.rank()};
   const std::array<std::size_t, 2> offsets{0, 1};
-  const auto fifty = [](int, std::span<const int> request, std::vector<int>& reply) { reply.assign(50, request[0]); };
+  const auto fifty = [](int, std::span<const int> request, std::vector<int>& reply) {
+    reply.assign(50, request[0]);
+  };
   require(herald::request_reply<int>(n, next, own, offsets, fifty).values()[49] == n.rank(), "request_reply");
   std::array<int, 1> from{};
   herald::permute(n, own, from, next[0]);

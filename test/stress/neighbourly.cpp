@@ -45,7 +45,8 @@ TEST_CASE("a rank that waits in shared memory drives the user's collectives") {
   CHECK(delivers_a_few_rounds(n));
   std::vector<int> sum(100'000, 1);
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, sum.data(), static_cast<int>(sum.size()), MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+  MPI_Iallreduce(MPI_IN_PLACE, sum.data(), static_cast<int>(sum.size()), MPI_INT, MPI_SUM, MPI_COMM_WORLD,
+                 &request);
   if (n.rank() != 0) MPI_Wait(&request, MPI_STATUS_IGNORE);
   herald::barrier(n);
   MPI_Wait(&request, MPI_STATUS_IGNORE);

@@ -65,6 +65,14 @@ bool delivers_small_calls(herald::notifier& n) {
   return right;
 }
 
+// Holds the segments that the process has kept, so that the next communicator needs a new one.
+struct spares_in_use {
+  spares_in_use() {
+    for (const MPI_Comm comm : comms) herald::notifier{comm, herald::algo::node{}}.notify({});
+  }
+  std::array<test::fresh_comm, 2> comms;
+};
+
 class scoped_limit {
  public:
   scoped_limit(int resource, std::size_t bytes) : resource_{resource} {
@@ -88,6 +96,7 @@ TEST_SUITE("one node") {
                                 std::pair{system_call::shmat, last}}) {
       for (const char* name : {"node", "auto"}) {
         INFO(name, ", step ", static_cast<int>(failure.first), " fails on rank ", failure.second);
+        const spares_in_use taken;
         const test::fresh_comm comm;
         if (test::rank() == failure.second) failing_call = failure.first;
         herald::notifier n{comm, herald::parse_algorithm(name)};
@@ -115,7 +124,9 @@ TEST_SUITE("one node") {
     unsetenv("HERALD_PRETEND_NODES");
   }
 
-  TEST_CASE("a segment has no name, is small, private and in no core file, and goes with its communicator") {
+  TEST_CASE(
+      "a segment has no name, is small, private and in no core file, and serves the next communicator") {
+    const spares_in_use taken;
     const std::vector<mapped_segment> before = mapped_segments();
     {
       const scoped_limit tiny_files{RLIMIT_FSIZE, 1 << 16};
@@ -131,7 +142,11 @@ TEST_SUITE("one node") {
       REQUIRE(shmctl(made[0].id, IPC_STAT, &facts) == 0);
       CHECK(facts.shm_perm.mode == (SHM_DEST | 0600));
     }
-    CHECK(segments_since(before).empty());
+    MPI_Barrier(MPI_COMM_WORLD);
+    const std::vector<mapped_segment> kept = mapped_segments();
+    const test::fresh_comm next;
+    CHECK(delivers_small_calls(herald::default_notifier(next)));
+    CHECK(segments_since(kept).empty());
   }
 
   TEST_CASE("a forked child keeps a large inbox as it was") {

@@ -50,9 +50,11 @@ TEST_CASE("one thread may start calls that another waits for, in any order") {
   std::vector<herald::pending<char>> started;
   std::jthread{[&] {
     for (const test::fresh_comm& comm : comms)
-      started.push_back(herald::default_notifier(comm).start_payloadv(sent.receivers, sent.values, sent.offsets));
+      started.push_back(
+          herald::default_notifier(comm).start_payloadv(sent.receivers, sent.values, sent.offsets));
   }}.join();
-  for (const int i : {rank() % 2, 1 - rank() % 2}) CHECK(is_right(started[i].wait(), MPI_COMM_WORLD, calls, 0));
+  for (const int i : {rank() % 2, 1 - rank() % 2})
+    CHECK(is_right(started[i].wait(), MPI_COMM_WORLD, calls, 0));
 }
 
 }  // namespace

@@ -13,11 +13,11 @@ namespace herald::collectives {
 /// The starts of equally long vectors, in rank order. They may be unaligned.
 using operand_list = boost::container::small_vector<const std::byte*, 128>;
 
-class folder {
+class reducer {
  public:
   /// Takes the schedule's scratch memory, and leaves `workspace_bytes` of it to the caller.
-  folder(detail::schedule& steps, const detail::combiner& op, const plan& chosen,
-         std::size_t workspace_bytes);
+  reducer(detail::schedule& steps, const detail::combiner& op, const plan& chosen,
+          std::size_t workspace_bytes);
 
   std::byte* workspace() const { return workspace_; }
 

@@ -1,4 +1,4 @@
-#include "collectives/folder.hpp"
+#include "collectives/reducer.hpp"
 
 #include <bit>
 #include <cstdint>
@@ -15,8 +15,8 @@ std::size_t misalignment(const std::byte* address, std::size_t alignment) {
 
 }  // namespace
 
-folder::folder(detail::schedule& steps, const detail::combiner& op, const plan& chosen,
-               std::size_t workspace_bytes)
+reducer::reducer(detail::schedule& steps, const detail::combiner& op, const plan& chosen,
+                 std::size_t workspace_bytes)
     : steps_{steps}, op_{op}, tile_bytes_{chosen.round_bytes} {
   if (const std::size_t unit = chosen.slices.unit; tile_bytes_ > preferred_tile_bytes) {
     tile_bytes_ = std::max<std::size_t>(1, preferred_tile_bytes / unit) * unit;
@@ -36,7 +36,7 @@ folder::folder(detail::schedule& steps, const detail::combiner& op, const plan& 
   landing_ = workspace_ + workspace_bytes;
 }
 
-void folder::expect(const holders& from, extent wanted, const holding& mine) {
+void reducer::expect(const holders& from, extent wanted, const holding& mine) {
   std::byte* const place = landing_ + landed_;
   from.for_each(wanted, [&](int peer, extent piece) {
     const bool own = peer == steps_.rank();
@@ -56,7 +56,7 @@ void folder::expect(const holders& from, extent wanted, const holding& mine) {
   });
 }
 
-operand_list folder::step() {
+operand_list reducer::step() {
   steps_.step();
   operand_list operands;
   const auto* borrowed = steps_.borrowed().data();
@@ -66,7 +66,7 @@ operand_list folder::step() {
   return operands;
 }
 
-void folder::fold(std::span<const std::byte* const> operands, std::size_t bytes, std::byte* out) const {
+void reducer::fold(std::span<const std::byte* const> operands, std::size_t bytes, std::byte* out) const {
   if (operands.empty() || bytes == 0) return;
   if (operands.size() == 1) {
     shift_bytes({operands[0], bytes}, out);
@@ -76,8 +76,8 @@ void folder::fold(std::span<const std::byte* const> operands, std::size_t bytes,
 }
 
 // Only the last combination writes to `out`, which is why an operand may lie there.
-void folder::fold_tile(std::span<const std::byte* const> operands, extent tile, std::byte* out,
-                       std::byte* spare) const {
+void reducer::fold_tile(std::span<const std::byte* const> operands, extent tile, std::byte* out,
+                        std::byte* spare) const {
   const std::size_t half = std::bit_floor(operands.size() - 1);
   const std::byte* left = value_of(operands.first(half), tile, spare);
   const std::byte* right = value_of(operands.subspan(half), tile, spare + tile_bytes_);
@@ -85,8 +85,8 @@ void folder::fold_tile(std::span<const std::byte* const> operands, extent tile, 
 }
 
 // The operands' combined tile at an aligned address: where it already lies, or else in `spare`.
-const std::byte* folder::value_of(std::span<const std::byte* const> operands, extent tile,
-                                  std::byte* spare) const {
+const std::byte* reducer::value_of(std::span<const std::byte* const> operands, extent tile,
+                                   std::byte* spare) const {
   if (operands.size() > 1) {
     fold_tile(operands, tile, spare, spare);
     return spare;
