@@ -38,15 +38,18 @@ if (with_programs or with_tests) and not simulated
   configure_file(output: 'mpiexec.path', command: ['echo', mpiexec.full_path()], capture: true)
 endif
 
+wheel = get_option('wheel')
+
 subdir('include')
 subdir('src')
+subdir('src/bindings')
 if with_programs
   subdir('src/harness')
   subdir('src/bindings/p4est')
   subdir('src/bindings/petsc')
   subdir('bench')
 endif
-if not simulated
+if not simulated and not wheel
   subdir('src/package')
 endif
 if with_tests

@@ -1,2 +1,4 @@
 public_includes = include_directories('.')
-install_subdir('herald', install_dir: get_option('includedir'))
+if not wheel
+  install_subdir('herald', install_dir: get_option('includedir'))
+endif

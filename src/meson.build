@@ -89,13 +89,13 @@ library_settings = {
   'link_args': cpp.get_supported_link_arguments('-Wl,--version-script=' + meson.current_source_dir() / 'package/exports.map'),
   'link_depends': files('package/exports.map'),
   'version': meson.project_version(),
-  'install': true,
+  'install': not wheel,
 }
 
 herald_lib = library('herald', herald_sources,
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,
-  link_whole: [core, collectives, halo],
+  link_whole: [core, collectives, halo, c_api],
   kwargs: library_settings)
 
 herald_dep = declare_dependency(link_with: herald_lib, include_directories: public_includes, dependencies: mpi_dep)

@@ -11,6 +11,9 @@
 #include <vector>
 
 namespace herald {
+namespace detail {
+struct untyped_route;
+}
 
 /// One destination per item, discovered once; then any number of arrays can travel there and back.
 ///
@@ -95,6 +98,8 @@ class HERALD_API route {
   std::span<const std::size_t> arrival_offsets() const;
 
  private:
+  friend struct detail::untyped_route;  // For other languages.
+
   enum class direction { forward, reverse };
   struct plan;
 

@@ -1,1 +1,8 @@
-herald_sources += files('c_api.cpp')
+c_api = static_library('c-api',
+  'directory.cpp', 'exchange.cpp', 'notifier.cpp', 'route.cpp', 'status.cpp',
+  include_directories: [public_includes, private_includes],
+  dependencies: library_deps,
+  cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fno-plt'),
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: ['unity=on', 'unity_size=100'],
+  pic: true)
