@@ -1,0 +1,49 @@
+if not add_languages('fortran', native: false, required: fortran_option)
+  subdir_done()
+endif
+fortran = meson.get_compiler('fortran')
+
+# MPI's pkg-config files do not say where mpi_f08.mod is, so ask the compiler wrapper of the same MPI.
+mpi_fortran_cflags = []
+mpi_fortran_libs = []
+wrappers = mpi_module.get_variable('prefix') / 'bin'
+mpifort = find_program(wrappers / (get_option('mpi') == 'mpich' ? 'mpifort.mpich' : 'mpifort.openmpi'),
+  wrappers / 'mpifort', 'mpifort', required: fortran_option)
+if not mpifort.found()
+  subdir_done()
+endif
+foreach flag : run_command(mpifort, '-show', check: false).stdout().split()
+  if flag.startswith('-I')
+    mpi_fortran_cflags += flag
+  elif flag.startswith('-L') or flag.startswith('-l')
+    mpi_fortran_libs += flag
+  endif
+endforeach
+has_mpi_f08 = fortran.links('use mpi_f08\ncall MPI_Init()\nend', args: mpi_fortran_cflags + mpi_fortran_libs,
+  name: 'mpi_f08')
+if not fortran_option.require(has_mpi_f08, error_message: 'the Fortran compiler cannot use mpi_f08').allowed()
+  subdir_done()
+endif
+
+strict_fortran = fortran.get_supported_arguments('-std=f2018', '-Wconversion', '-Wimplicit-interface',
+  '-Wimplicit-procedure', '-Wcharacter-truncation')
+
+# Local variables stay on the stack, as threads need.
+fortran_lib = library('herald-fortran',
+  'arrays.f90', 'directories.f90', 'errors.f90', 'herald.F90', 'inboxes.f90', 'notifiers.f90', 'routes.f90',
+  fortran_args: [mpi_fortran_cflags, strict_fortran,
+    fortran.get_supported_arguments('-frecursive', '-fno-semantic-interposition', '-fno-plt')],
+  link_with: herald_lib,
+  link_language: 'fortran',
+  version: meson.project_version(),
+  install_rpath: '$ORIGIN',
+  install: true)
+
+# A module file suits one compiler and machine, so it goes with the libraries.
+fortran_module_dir = get_option('libdir') / 'fortran/herald'
+meson.add_install_script('install-module', fortran_lib.full_path() + '.p/herald.mod', fortran_module_dir)
+
+herald_fortran_dep = declare_dependency(link_with: [fortran_lib, herald_lib],
+  compile_args: mpi_fortran_cflags, link_args: mpi_fortran_libs)
+meson.override_dependency('herald-fortran', herald_fortran_dep)
+with_fortran = true

@@ -1,0 +1,182 @@
+! The calls that take values, for one type: ELEMENT declares it, and ELEMENT_CODE names it to C.
+! Their arrays are `contiguous`, so the compiler packs a section with strides, and unpacks a result.
+  implicit none
+  private
+
+  public :: herald_values
+  interface herald_values
+    module procedure flat_values, values_by_item
+  end interface
+
+  public :: herald_notify_payload
+  interface herald_notify_payload
+    module procedure typed_notify_payload
+  end interface
+
+  public :: herald_notify_payloadv
+  interface herald_notify_payloadv
+    module procedure typed_notify_payloadv
+  end interface
+
+  public :: herald_route_forward
+  interface herald_route_forward
+    module procedure typed_route_forward
+  end interface
+
+  public :: herald_route_reverse
+  interface herald_route_reverse
+    module procedure typed_route_reverse
+  end interface
+
+  public :: herald_route_forwardv
+  interface herald_route_forwardv
+    module procedure typed_route_forwardv
+  end interface
+
+  public :: herald_route_reversev
+  interface herald_route_reversev
+    module procedure typed_route_reversev
+  end interface
+
+  public :: herald_directory_create
+  interface herald_directory_create
+    module procedure typed_directory_create
+  end interface
+
+  public :: herald_directory_insert
+  interface herald_directory_insert
+    module procedure typed_directory_insert
+  end interface
+
+  public :: herald_directory_update
+  interface herald_directory_update
+    module procedure typed_directory_update
+  end interface
+
+  public :: herald_directory_find
+  interface herald_directory_find
+    module procedure typed_directory_find
+  end interface
+
+contains
+
+  type(array) function untyped(values)
+    ELEMENT, target, intent(in) :: values(..)
+    untyped = array_of(values, ELEMENT_CODE, storage_size(values))
+  end function
+
+  !> Points at all the inbox's values, end to end.
+  subroutine flat_values(inbox, values)
+    type(herald_inbox), intent(in) :: inbox
+    ELEMENT, pointer, intent(out) :: values(:)
+    type(array) :: held
+    held = values_of(inbox, ELEMENT_CODE)
+    call c_f_pointer(held%address, values, [held%width*held%items])
+  end subroutine
+
+  !> The same, with one item in each column.
+  subroutine values_by_item(inbox, values)
+    type(herald_inbox), intent(in) :: inbox
+    ELEMENT, pointer, intent(out) :: values(:, :)
+    type(array) :: held
+    held = values_of(inbox, ELEMENT_CODE)
+    call c_f_pointer(held%address, values, [held%width, held%items])
+  end subroutine
+
+  !> Sends one item to each entry of `receivers`.
+  subroutine typed_notify_payload(notifier, receivers, values, inbox, ierror)
+    type(herald_notifier), intent(in) :: notifier
+    integer(c_int), contiguous, intent(in) :: receivers(:)
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    type(herald_inbox), intent(inout) :: inbox
+    integer, optional, intent(out) :: ierror
+    call report(notify_payload(notifier, receivers, untyped(values), inbox), ierror)
+  end subroutine
+
+  !> Sends items offsets(i) to offsets(i + 1) - 1 to receivers(i).
+  subroutine typed_notify_payloadv(notifier, receivers, values, offsets, inbox, ierror)
+    type(herald_notifier), intent(in) :: notifier
+    integer(c_int), contiguous, intent(in) :: receivers(:)
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    class(*), intent(in) :: offsets(:)
+    type(herald_inbox), intent(inout) :: inbox
+    integer, optional, intent(out) :: ierror
+    call report(notify_payloadv(notifier, receivers, untyped(values), offsets, inbox), ierror)
+  end subroutine
+
+  !> The items arrive ordered by sender, then in the sender's order.
+  subroutine typed_route_forward(route, items, arrived, ierror)
+    type(herald_route), intent(in) :: route
+    ELEMENT, contiguous, target, intent(in) :: items(..)
+    ELEMENT, contiguous, target, intent(inout) :: arrived(..)
+    integer, optional, intent(out) :: ierror
+    call report(move_items(route, .true., untyped(items), untyped(arrived)), ierror)
+  end subroutine
+
+  !> Sends one answer for each arrived item back, into the original order.
+  subroutine typed_route_reverse(route, answers, back, ierror)
+    type(herald_route), intent(in) :: route
+    ELEMENT, contiguous, target, intent(in) :: answers(..)
+    ELEMENT, contiguous, target, intent(inout) :: back(..)
+    integer, optional, intent(out) :: ierror
+    call report(move_items(route, .false., untyped(answers), untyped(back)), ierror)
+  end subroutine
+
+  !> Each of the route's items has any number of values, and arrives as one message.
+  subroutine typed_route_forwardv(route, values, offsets, inbox, ierror)
+    type(herald_route), intent(in) :: route
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    class(*), intent(in) :: offsets(:)
+    type(herald_inbox), intent(inout) :: inbox
+    integer, optional, intent(out) :: ierror
+    call report(move_messages(route, .true., untyped(values), offsets, inbox), ierror)
+  end subroutine
+
+  !> Message i of the inbox answers item i.
+  subroutine typed_route_reversev(route, values, offsets, inbox, ierror)
+    type(herald_route), intent(in) :: route
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    class(*), intent(in) :: offsets(:)
+    type(herald_inbox), intent(inout) :: inbox
+    integer, optional, intent(out) :: ierror
+    call report(move_messages(route, .false., untyped(values), offsets, inbox), ierror)
+  end subroutine
+
+  !> `missing` is found for an id with no entry. It also sets the values' type and width.
+  subroutine typed_directory_create(notifier, missing, directory, ierror)
+    type(herald_notifier), intent(in) :: notifier
+    ELEMENT, contiguous, target, intent(in) :: missing(..)
+    type(herald_directory), intent(out) :: directory
+    integer, optional, intent(out) :: ierror
+    call report(create_directory(notifier, untyped(missing), directory), ierror)
+  end subroutine
+
+  !> Adds the ids that are missing. Of several values for one id, the first stays.
+  subroutine typed_directory_insert(directory, ids, values, ierror)
+    type(herald_directory), intent(in) :: directory
+    integer(int64), contiguous, intent(in) :: ids(:)
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    integer, optional, intent(out) :: ierror
+    call report(with_values(c_insert, directory, ids, untyped(values)), ierror)
+  end subroutine
+
+  !> Sets the ids' values, adding those that are missing. Of several values for one id, the last stays.
+  subroutine typed_directory_update(directory, ids, values, ierror)
+    type(herald_directory), intent(in) :: directory
+    integer(int64), contiguous, intent(in) :: ids(:)
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    integer, optional, intent(out) :: ierror
+    call report(with_values(c_update, directory, ids, untyped(values)), ierror)
+  end subroutine
+
+  !> Writes one value for each id, in the same order.
+  subroutine typed_directory_find(directory, ids, values, ierror)
+    type(herald_directory), intent(in) :: directory
+    integer(int64), contiguous, intent(in) :: ids(:)
+    ELEMENT, contiguous, target, intent(inout) :: values(..)
+    integer, optional, intent(out) :: ierror
+    call report(with_values(c_find, directory, ids, untyped(values)), ierror)
+  end subroutine
+
+#undef ELEMENT
+#undef ELEMENT_CODE

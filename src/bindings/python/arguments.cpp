@@ -1,0 +1,204 @@
+#include "bindings/python/arguments.hpp"
+
+#include <herald/detail/hash.hpp>
+
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+namespace herald::bindings::python {
+namespace {
+
+using std::to_string;
+
+[[noreturn]] void reject(const char* name, const std::string& complaint) {
+  throw std::invalid_argument{name + (" " + complaint)};
+}
+
+std::string type_name(py::handle object) { return Py_TYPE(object.ptr())->tp_name; }
+
+/// Integers of 64 bits have no wrong sign: they are ids, or offsets that the library will find too large.
+template <class Integer, class Given>
+Integer narrowed(Given value, const char* name) {
+  if (sizeof(Integer) < sizeof(Given) && !std::in_range<Integer>(value)) {
+    reject(name, "has " + to_string(value) + ", which is out of range");
+  }
+  return static_cast<Integer>(value);
+}
+
+template <class Given, class Integer>
+void convert(const py::array& given, std::vector<Integer>& copy, const char* name) {
+  const py::array_t<Given, py::array::forcecast> wide{given};
+  const auto entries = wide.template unchecked<1>();
+  copy.resize(entries.size());
+  for (py::ssize_t i = 0; i < entries.size(); ++i) copy[i] = narrowed<Integer>(entries(i), name);
+}
+
+py::array contiguous_array(py::handle given, const char* name) {
+  py::array array = py::reinterpret_borrow<py::object>(given);
+  if (array.ndim() == 0) reject(name, "must be an array or a list, not " + type_name(given));
+  if ((array.flags() & py::array::c_style) == 0) array = array.attr("copy")();
+  return array;
+}
+
+py::module_ item_types() { return py::module_::import("herald._item_types"); }
+
+template <class Integer>
+py::array read_only_view(const Integer* data, std::size_t count, py::handle owner) {
+  py::array_t<Integer> view(static_cast<py::ssize_t>(count), data, owner);
+  py::detail::array_proxy(view.ptr())->flags &= ~py::detail::npy_api::NPY_ARRAY_WRITEABLE_;
+  return view;
+}
+
+}  // namespace
+
+void refuse_exception(const std::function<void(const std::string& cause)>& refuse) {
+  std::string cause;
+  bool interrupted = false;
+  try {
+    throw;
+  } catch (const py::error_already_set& raised) {
+    cause = raised.what();
+    cause = cause.substr(0, cause.find("\n\nAt:"));  // The rest is a traceback.
+    interrupted = !raised.matches(PyExc_Exception);
+  } catch (const std::exception& thrown) {
+    cause = thrown.what();
+  }
+  try {
+    without_gil([&] { refuse(cause); });
+  } catch (const error&) {
+    if (!interrupted) throw;  // KeyboardInterrupt and SystemExit go on as they are.
+  }
+}
+
+template <class Integer>
+Integer integer_from(py::handle given, const char* name) {
+  if (PyIndex_Check(given.ptr()) == 0 || PyBool_Check(given.ptr())) {
+    reject(name, "must be integers, not " + type_name(given));
+  }
+  int overflow = 0;
+  const long long value = PyLong_AsLongLongAndOverflow(given.ptr(), &overflow);
+  if (value == -1 && PyErr_Occurred() != nullptr) throw py::error_already_set{};
+  if (overflow == 0) return narrowed<Integer>(value, name);
+
+  const py::int_ large{py::reinterpret_borrow<py::object>(given)};
+  const unsigned long long positive = PyLong_AsUnsignedLongLong(large.ptr());
+  if (PyErr_Occurred() == nullptr) return narrowed<Integer>(positive, name);
+  PyErr_Clear();
+  reject(name, "has an integer of more than 64 bits");
+}
+
+template <class Integer>
+integers<Integer>::integers(py::handle given, const char* name) {
+  if (!py::isinstance<py::array>(given)) {
+    if (!py::isinstance<py::iterable>(given)) reject(name, "must be an array or a list, not " + type_name(given));
+    copy_.reserve(py::len_hint(given));
+    for (const py::handle entry : given) copy_.push_back(integer_from<Integer>(entry, name));
+    return;
+  }
+
+  const auto array = py::reinterpret_borrow<py::array>(given);
+  if (array.ndim() != 1) reject(name, "must have one dimension, not " + to_string(array.ndim()));
+  if (array.size() == 0) return;
+  const char kind = array.dtype().kind();
+  if (kind != 'i' && kind != 'u') reject(name, "must be integers, not " + std::string{py::str(array.dtype())});
+
+  const bool as_it_is = py::isinstance<py::array_t<std::make_signed_t<Integer>, py::array::c_style>>(array) ||
+                        py::isinstance<py::array_t<Integer, py::array::c_style>>(array);
+  if (as_it_is && reinterpret_cast<std::uintptr_t>(array.data()) % alignof(Integer) == 0) {
+    borrowed_ = array;
+    view_ = {static_cast<const Integer*>(array.data()), static_cast<std::size_t>(array.size())};
+  } else if (kind == 'i') {
+    convert<std::int64_t>(array, copy_, name);
+  } else {
+    convert<std::uint64_t>(array, copy_, name);
+  }
+}
+
+template class integers<int>;
+template class integers<std::uint64_t>;
+template int integer_from(py::handle, const char*);
+
+item_type::item_type(py::dtype element, std::vector<py::ssize_t> dimensions)
+    : dtype{std::move(element)}, shape{std::move(dimensions)}, bytes(dtype.itemsize()) {
+  // Never released, since the interpreter is gone before static objects are.
+  static py::handle fingerprint_of;
+  if (!fingerprint_of) fingerprint_of = py::object{item_types().attr("fingerprint")}.release();
+  fingerprint = fingerprint_of(dtype).cast<std::uint64_t>();
+  for (const py::ssize_t extent : shape) {
+    bytes *= extent;
+    fingerprint = detail::mix(fingerprint, extent);
+  }
+  if (bytes == 0) throw std::invalid_argument{"an item has no bytes"};
+}
+
+py::array item_type::array(std::size_t count, const void* data, py::handle owner) const {
+  std::vector<py::ssize_t> whole{static_cast<py::ssize_t>(count)};
+  whole.insert(whole.end(), shape.begin(), shape.end());
+  return {dtype, std::move(whole), data, owner};
+}
+
+py::tuple item_type::description() const {
+  py::list extents;
+  for (const py::ssize_t extent : shape) extents.append(extent);
+  return py::make_tuple(dtype, py::tuple{extents});
+}
+
+items::items(py::handle given, const char* name)
+    : array_{contiguous_array(given, name)},
+      type_{array_.dtype(), {array_.shape() + 1, array_.shape() + array_.ndim()}},
+      is_empty_list_{array_.size() == 0 && py::isinstance<py::sequence>(given) && !py::hasattr(given, "dtype")} {}
+
+items::items(py::handle given, const char* name, const item_type& type)
+    : items{py::isinstance<py::array>(given) ? py::reinterpret_borrow<py::object>(given)
+                                             : item_types().attr("converted")(given, type.description()),
+            name} {
+  if (type_.fingerprint == type.fingerprint) return;
+  const py::object describe = item_types().attr("describe");
+  reject(name, "has " + describe(type_.description()).cast<std::string>() + ", not " +
+                   describe(type.description()).cast<std::string>());
+}
+
+std::span<const std::byte> items::bytes() const {
+  return {static_cast<const std::byte*>(array_.data()), size() * type_.bytes};
+}
+
+detail::call items::payload() const {
+  return {.kind = detail::call_kind::payload,
+          .values = bytes(),
+          .element_size = type_.bytes,
+          .alignment = alignment_for(type_.bytes),
+          .width = 1};
+}
+
+detail::call items::payloadv(std::span<const std::size_t> offsets) const {
+  detail::call input = payload();
+  input.kind = detail::call_kind::payloadv;
+  input.width = 0;
+  input.offsets = offsets;
+  return input;
+}
+
+void items::settle_type(const notifier& n) {
+  const py::object own = is_empty_list_ ? py::object{py::none{}} : type_.description();
+  const py::object like_the_others = item_types().attr("common_type")(n, own);
+  if (is_empty_list_) *this = items{like_the_others, "values"};
+}
+
+bool types_differ(const error& failure) {
+  return std::string_view{failure.what()}.find(std::string{"the "} + type_term + " differs") != std::string::npos;
+}
+
+py::array view_of(std::span<const int> ranks, py::handle owner) {
+  return read_only_view(ranks.data(), ranks.size(), owner);
+}
+
+py::array view_of(std::span<const std::size_t> offsets, py::handle owner) {
+  return read_only_view(reinterpret_cast<const py::ssize_t*>(offsets.data()), offsets.size(), owner);
+}
+
+std::span<std::byte> writable_bytes(py::array& array) {
+  return {static_cast<std::byte*>(array.mutable_data()), static_cast<std::size_t>(array.nbytes())};
+}
+
+}  // namespace herald::bindings::python

@@ -1,0 +1,22 @@
+#pragma once
+
+// The classes of the module, each defined by a file of its own.
+
+#include "bindings/python/arguments.hpp"
+
+namespace herald::bindings::python {
+
+/// Nothing fills it twice, so its views never change under their holder.
+struct typed_inbox {
+  item_type type;
+  detail::raw_inbox messages{};
+};
+
+void define_inbox(py::module_& module);
+void define_notifier(py::module_& module);
+void define_route(py::module_& module);
+void define_directory(py::module_& module);
+
+py::dict exchange_objects(const notifier& n, py::handle by_receiver);
+
+}  // namespace herald::bindings::python

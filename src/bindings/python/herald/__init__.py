@@ -1,0 +1,12 @@
+"""Sparse communication over MPI.
+
+Each rank knows whom it sends to. herald finds out who sends to it, and delivers the data:
+
+    notifier = herald.Notifier(comm)
+    for sender, values in notifier.notify_payload(receivers, values):
+        ...
+"""
+
+from herald._herald import DROP, Directory, Error, Inbox, Notifier, Route, __version__, algorithm_names
+
+__all__ = ["DROP", "Directory", "Error", "Inbox", "Notifier", "Route", "__version__", "algorithm_names"]
