@@ -29,3 +29,5 @@ endif
 own_exchange = executable('own-exchange', 'own_exchange.cpp', dependencies: [mpi_test_dep, harness_dep],
   override_options: test_options)
 test('example-own-exchange', mpirun, args: ['2', own_exchange], is_parallel: false, timeout: 60)
+
+subdir('languages')

@@ -8,6 +8,7 @@
 
 #include <herald/c/directory.h>
 #include <herald/c/exchange.h>
+#include <herald/c/halo.h>
 #include <herald/c/inbox.h>
 #include <herald/c/notifier.h>
 #include <herald/c/route.h>

@@ -16,6 +16,14 @@ if with_programs
     requires: herald_lib)
 endif
 
+if with_fortran
+  pkgconfig.generate(name: 'herald-fortran',
+    description: 'Sparse communication over MPI, for Fortran',
+    libraries: [fortran_lib, mpi_fortran_libs],
+    requires: herald_lib,
+    extra_cflags: ['-I${prefix}' / fortran_module_dir, mpi_fortran_cflags])
+endif
+
 foreach name : ['herald-config.cmake', 'herald-config-version.cmake']
   configure_file(input: name + '.in', output: name, format: 'cmake@',
     configuration: {'version': meson.project_version(), 'mpi': mpi_module.name()},

@@ -8,6 +8,7 @@ source "$root/test/support/packages.sh"
 program_packages=(g++ meson ninja-build pkg-config libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev)
 open_mpi_packages=(libopenmpi-dev openmpi-bin)
 peer_packages=(libpetsc-real-dev libp4est-dev libtrilinos-zoltan-dev)
+binding_packages=(gfortran python3-dev pybind11-dev python3-numpy python3-mpi4py)
 
 # Prints the prefix of Open MPI 5: OPENMPI5_PREFIX, or else conda-forge's build, fetched once.
 open_mpi_5() {
@@ -30,7 +31,7 @@ configure() {
   case $name in
     default)
       build=$root/build
-      optional=("${peer_packages[@]}")
+      optional=("${peer_packages[@]}" "${binding_packages[@]}")
       ;;
     sanitize) options+=('-Db_sanitize=address,undefined' -Db_lundef=false -Doptimization=1 -Dcpp_args=-g1 -Dpeers=disabled) ;;
     clang)
@@ -50,7 +51,7 @@ configure() {
     openmpi5)
       prefix=$(open_mpi_5) || exit
       packages=()
-      options+=("-Dpkg_config_path=$prefix/lib/pkgconfig" -Dpeers=disabled)
+      options+=("-Dpkg_config_path=$prefix/lib/pkgconfig" -Dpeers=disabled -Dpython=disabled)
       ;;
     simulated)
       packages=(libsimgrid-dev)

@@ -4,6 +4,10 @@
 has_command() { command -v "$1" >/dev/null; }
 has_module() { pkg-config --exists "$1" 2>/dev/null; }
 has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null; }
+# In the Python that Debian's packages serve, and that runs its Meson. Another may come first on the PATH.
+has_python_module() {
+  PATH=/usr/bin:$PATH python3 -c "import importlib.util as u; exit(not u.find_spec('$1'))" 2>/dev/null
+}
 
 # Looks for the thing itself, so that a copy from an environment module or another distribution counts.
 has_package() {
@@ -25,6 +29,9 @@ has_package() {
     libcli11-dev) has_header CLI/CLI.hpp ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     doctest-dev) has_header doctest/doctest.h ;;
+    pybind11-dev) has_header pybind11/pybind11.h ;;
+    python3-dev) has_module python3 ;;
+    python3-*) has_python_module "${1#python3-}" ;;
     libp4est-dev) has_header p4est.h ;;
     libtrilinos-zoltan-dev) has_header trilinos/zoltan.h || has_header zoltan.h ;;
     libclang-rt-19-dev) compgen -G "$(clang-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.asan*" >/dev/null ;;

@@ -7,6 +7,7 @@ module herald_untyped
   use herald_arrays
   use herald_directories
   use herald_errors
+  use herald_halos
   use herald_inboxes
   use herald_notifiers
   use herald_routes
@@ -80,6 +81,9 @@ module herald
   use herald_directories, only: herald_directory, herald_destroy, herald_directory_erase, &
                                 herald_directory_local_size
   use herald_errors, only: HERALD_OK, HERALD_BAD_INPUT, HERALD_NO_MEMORY, HERALD_FAILED, herald_error_message
+  use herald_halos, only: herald_halo, herald_halo_request, HERALD_SUM, HERALD_PRODUCT, HERALD_MIN, HERALD_MAX, &
+                          herald_halo_create, herald_halo_from_ids, herald_destroy, herald_halo_test, &
+                          herald_halo_wait, herald_halo_receivers, herald_halo_senders
   use herald_inboxes, only: herald_inbox, herald_destroy
   use herald_notifiers, only: herald_notifier, herald_create, herald_destroy, herald_description, herald_notify
   use herald_routes, only: herald_route, HERALD_DROP, herald_route_create, herald_destroy, herald_route_size, &

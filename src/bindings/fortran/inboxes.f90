@@ -6,7 +6,7 @@ module herald_inboxes
   use herald_errors
   implicit none
   private
-  public :: herald_destroy, c_inbox_of, show_senders, show_messages, values_of, offsets_for_c
+  public :: herald_destroy, c_inbox_of, show_senders, show_messages, values_of, take_offsets, offsets_for_c
 
   type, bind(C) :: c_inbox
     integer(c_size_t) :: count = 0
@@ -23,10 +23,16 @@ module herald_inboxes
     type(c_inbox), private :: raw
     type(array), private :: values = array(c_null_ptr, 0, 0, 0, 0)
     integer(int64), pointer, contiguous, private :: from_one(:) => null(), from_zero(:) => null()
+    integer(c_size_t), private :: taken = 0
   end type
 
   interface herald_destroy
     module procedure destroy_inbox
+  end interface
+
+  !> Copies a call's offsets into memory that its inbox lends, counting from 0.
+  interface take_offsets
+    module procedure take_int32, take_int64
   end interface
 
   interface
@@ -85,39 +91,41 @@ contains
     values_of = inbox%values
   end function
 
-  !> The offsets of `count` messages in `values`, as C counts them, in memory that the inbox lends.
-  !> If they do not fit the values, the result is null and `cause` says why.
-  type(c_ptr) function offsets_for_c(inbox, offsets, count, values, cause) result(address)
+  subroutine take_int32(inbox, offsets)
     type(herald_inbox), intent(inout) :: inbox
-    class(*), intent(in) :: offsets(:)
+    integer(int32), intent(in) :: offsets(:)
+    integer(c_size_t) :: i
+    inbox%taken = size(offsets, kind=c_size_t)
+    call reserve(inbox%from_zero, inbox%taken + 1)
+    inbox%from_zero(1) = 0
+    do i = 1, inbox%taken
+      inbox%from_zero(i) = offsets(i) - 1_int64
+    end do
+  end subroutine
+
+  subroutine take_int64(inbox, offsets)
+    type(herald_inbox), intent(inout) :: inbox
+    integer(int64), intent(in) :: offsets(:)
+    integer(c_size_t) :: i
+    inbox%taken = size(offsets, kind=c_size_t)
+    call reserve(inbox%from_zero, inbox%taken + 1)
+    inbox%from_zero(1) = 0
+    do i = 1, inbox%taken
+      inbox%from_zero(i) = offsets(i) - 1_int64
+    end do
+  end subroutine
+
+  !> The offsets that were taken, for C. If they do not cut `values` into `count` messages, the result is null
+  !> and `cause` says why.
+  type(c_ptr) function offsets_for_c(inbox, count, values, cause) result(address)
+    type(herald_inbox), intent(in) :: inbox
     integer(c_size_t), value :: count
     type(array), intent(in) :: values
     character(128, c_char), intent(out) :: cause
-    integer(c_size_t) :: i, given
     address = c_null_ptr
-    given = size(offsets, kind=c_size_t)
-    if (given /= count + 1 .and. given + count > 0) then
-      cause = mismatch("the size of offsets", given, count + 1)
-      return
-    end if
-
-    call reserve(inbox%from_zero, count + 1)
-    inbox%from_zero(1) = 0
-    select type (offsets)
-    type is (integer(int32))
-      do i = 1, given
-        inbox%from_zero(i) = offsets(i) - 1_int64
-      end do
-    type is (integer(int64))
-      do i = 1, given
-        inbox%from_zero(i) = offsets(i) - 1
-      end do
-    class default
-      cause = c_text("offsets must be integers of 32 or 64 bits")
-      return
-    end select
-
-    if (inbox%from_zero(1) /= 0) then
+    if (inbox%taken /= count + 1 .and. inbox%taken + count > 0) then
+      cause = mismatch("the size of offsets", inbox%taken, count + 1)
+    else if (inbox%from_zero(1) /= 0) then
       cause = mismatch("the first offset", inbox%from_zero(1) + 1, 1_c_size_t)
     else if (inbox%from_zero(count + 1) /= values%items) then
       cause = mismatch("the last offset", inbox%from_zero(count + 1) + 1, values%items + 1)

@@ -28,10 +28,19 @@ endif
 strict_fortran = fortran.get_supported_arguments('-std=f2018', '-Wconversion', '-Wimplicit-interface',
   '-Wimplicit-procedure', '-Wcharacter-truncation')
 
-# Local variables stay on the stack, as threads need.
-fortran_lib = library('herald-fortran',
-  'arrays.f90', 'directories.f90', 'errors.f90', 'herald.F90', 'inboxes.f90', 'notifiers.f90', 'routes.f90',
-  fortran_args: [mpi_fortran_cflags, strict_fortran,
+fortran_sources = files('arrays.f90', 'directories.f90', 'errors.f90', 'halos.f90', 'herald.F90', 'inboxes.f90',
+  'notifiers.f90', 'routes.f90')
+
+# Meson follows neither #include nor a module of another target, so a flag that changes has them rebuilt.
+checksums = run_command('cksum', fortran_sources, files('typed_calls.inc'), check: true).stdout()
+rebuild_flag = '-DHERALD_MODULE='
+foreach line : checksums.strip().split('\n')
+  rebuild_flag += line.split()[0]
+endforeach
+
+# -frecursive keeps local variables on the stack, as threads need.
+fortran_lib = library('herald-fortran', fortran_sources,
+  fortran_args: [mpi_fortran_cflags, strict_fortran, rebuild_flag,
     fortran.get_supported_arguments('-frecursive', '-fno-semantic-interposition', '-fno-plt')],
   link_with: herald_lib,
   link_language: 'fortran',
@@ -41,9 +50,10 @@ fortran_lib = library('herald-fortran',
 
 # A module file suits one compiler and machine, so it goes with the libraries.
 fortran_module_dir = get_option('libdir') / 'fortran/herald'
-meson.add_install_script('install-module', fortran_lib.full_path() + '.p/herald.mod', fortran_module_dir)
+fortran_module = custom_target(output: 'herald.mod', input: fortran_lib,
+  command: ['cp', '@INPUT@.p/herald.mod', '@OUTPUT@'], install: true, install_dir: fortran_module_dir)
 
 herald_fortran_dep = declare_dependency(link_with: [fortran_lib, herald_lib],
-  compile_args: mpi_fortran_cflags, link_args: mpi_fortran_libs)
+  compile_args: [mpi_fortran_cflags, rebuild_flag], link_args: mpi_fortran_libs)
 meson.override_dependency('herald-fortran', herald_fortran_dep)
 with_fortran = true

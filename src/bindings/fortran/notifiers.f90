@@ -146,17 +146,17 @@ contains
     if (status == HERALD_OK) call show_messages(inbox, values)
   end function
 
-  integer(c_int) function notify_payloadv(notifier, receivers, values, offsets, inbox) result(status)
+  !> The inbox has taken the offsets.
+  integer(c_int) function notify_payloadv(notifier, receivers, values, inbox) result(status)
     type(herald_notifier), intent(in) :: notifier
     integer(c_int), contiguous, intent(in) :: receivers(:)
     type(array), intent(in) :: values
-    class(*), intent(in) :: offsets(:)
     type(herald_inbox), target, intent(inout) :: inbox
     integer(c_size_t) :: count
     type(c_ptr) :: c_offsets
     character(128, c_char) :: cause
     count = size(receivers, kind=c_size_t)
-    c_offsets = offsets_for_c(inbox, offsets, count, values, cause)
+    c_offsets = offsets_for_c(inbox, count, values, cause)
     if (c_associated(c_offsets)) then
       status = c_payloadv(notifier%handle, receivers, count, values%address, values%item_bytes, c_offsets, &
                           c_inbox_of(inbox))

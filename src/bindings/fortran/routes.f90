@@ -160,15 +160,15 @@ contains
     end function
   end function
 
-  integer(c_int) function move_messages(route, forward, values, offsets, inbox) result(status)
+  !> The inbox has taken the offsets.
+  integer(c_int) function move_messages(route, forward, values, inbox) result(status)
     type(herald_route), intent(in) :: route
     logical, value :: forward
     type(array), intent(in) :: values
-    class(*), intent(in) :: offsets(:)
     type(herald_inbox), target, intent(inout) :: inbox
     type(c_ptr) :: c_offsets
     character(128, c_char) :: cause
-    c_offsets = offsets_for_c(inbox, offsets, inputs(route, forward), values, cause)
+    c_offsets = offsets_for_c(inbox, inputs(route, forward), values, cause)
     if (.not. c_associated(c_offsets)) then
       status = c_route_refuse(route%handle, cause)
     else if (forward) then

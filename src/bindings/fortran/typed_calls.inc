@@ -15,7 +15,7 @@
 
   public :: herald_notify_payloadv
   interface herald_notify_payloadv
-    module procedure typed_notify_payloadv
+    module procedure notify_payloadv_int32, notify_payloadv_int64
   end interface
 
   public :: herald_route_forward
@@ -30,12 +30,12 @@
 
   public :: herald_route_forwardv
   interface herald_route_forwardv
-    module procedure typed_route_forwardv
+    module procedure route_forwardv_int32, route_forwardv_int64
   end interface
 
   public :: herald_route_reversev
   interface herald_route_reversev
-    module procedure typed_route_reversev
+    module procedure route_reversev_int32, route_reversev_int64
   end interface
 
   public :: herald_directory_create
@@ -56,6 +56,26 @@
   public :: herald_directory_find
   interface herald_directory_find
     module procedure typed_directory_find
+  end interface
+
+  public :: herald_halo_update
+  interface herald_halo_update
+    module procedure typed_halo_update
+  end interface
+
+  public :: herald_halo_accumulate
+  interface herald_halo_accumulate
+    module procedure typed_halo_accumulate
+  end interface
+
+  public :: herald_halo_start_update
+  interface herald_halo_start_update
+    module procedure typed_halo_start_update
+  end interface
+
+  public :: herald_halo_start_accumulate
+  interface herald_halo_start_accumulate
+    module procedure typed_halo_start_accumulate
   end interface
 
 contains
@@ -94,14 +114,26 @@ contains
   end subroutine
 
   !> Sends items offsets(i) to offsets(i + 1) - 1 to receivers(i).
-  subroutine typed_notify_payloadv(notifier, receivers, values, offsets, inbox, ierror)
+  subroutine notify_payloadv_int32(notifier, receivers, values, offsets, inbox, ierror)
     type(herald_notifier), intent(in) :: notifier
     integer(c_int), contiguous, intent(in) :: receivers(:)
     ELEMENT, contiguous, target, intent(in) :: values(..)
-    class(*), intent(in) :: offsets(:)
+    integer(int32), intent(in) :: offsets(:)
     type(herald_inbox), intent(inout) :: inbox
     integer, optional, intent(out) :: ierror
-    call report(notify_payloadv(notifier, receivers, untyped(values), offsets, inbox), ierror)
+    call take_offsets(inbox, offsets)
+    call report(notify_payloadv(notifier, receivers, untyped(values), inbox), ierror)
+  end subroutine
+
+  subroutine notify_payloadv_int64(notifier, receivers, values, offsets, inbox, ierror)
+    type(herald_notifier), intent(in) :: notifier
+    integer(c_int), contiguous, intent(in) :: receivers(:)
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    integer(int64), intent(in) :: offsets(:)
+    type(herald_inbox), intent(inout) :: inbox
+    integer, optional, intent(out) :: ierror
+    call take_offsets(inbox, offsets)
+    call report(notify_payloadv(notifier, receivers, untyped(values), inbox), ierror)
   end subroutine
 
   !> The items arrive ordered by sender, then in the sender's order.
@@ -123,23 +155,45 @@ contains
   end subroutine
 
   !> Each of the route's items has any number of values, and arrives as one message.
-  subroutine typed_route_forwardv(route, values, offsets, inbox, ierror)
+  subroutine route_forwardv_int32(route, values, offsets, inbox, ierror)
     type(herald_route), intent(in) :: route
     ELEMENT, contiguous, target, intent(in) :: values(..)
-    class(*), intent(in) :: offsets(:)
+    integer(int32), intent(in) :: offsets(:)
     type(herald_inbox), intent(inout) :: inbox
     integer, optional, intent(out) :: ierror
-    call report(move_messages(route, .true., untyped(values), offsets, inbox), ierror)
+    call take_offsets(inbox, offsets)
+    call report(move_messages(route, .true., untyped(values), inbox), ierror)
+  end subroutine
+
+  subroutine route_forwardv_int64(route, values, offsets, inbox, ierror)
+    type(herald_route), intent(in) :: route
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    integer(int64), intent(in) :: offsets(:)
+    type(herald_inbox), intent(inout) :: inbox
+    integer, optional, intent(out) :: ierror
+    call take_offsets(inbox, offsets)
+    call report(move_messages(route, .true., untyped(values), inbox), ierror)
   end subroutine
 
   !> Message i of the inbox answers item i.
-  subroutine typed_route_reversev(route, values, offsets, inbox, ierror)
+  subroutine route_reversev_int32(route, values, offsets, inbox, ierror)
     type(herald_route), intent(in) :: route
     ELEMENT, contiguous, target, intent(in) :: values(..)
-    class(*), intent(in) :: offsets(:)
+    integer(int32), intent(in) :: offsets(:)
     type(herald_inbox), intent(inout) :: inbox
     integer, optional, intent(out) :: ierror
-    call report(move_messages(route, .false., untyped(values), offsets, inbox), ierror)
+    call take_offsets(inbox, offsets)
+    call report(move_messages(route, .false., untyped(values), inbox), ierror)
+  end subroutine
+
+  subroutine route_reversev_int64(route, values, offsets, inbox, ierror)
+    type(herald_route), intent(in) :: route
+    ELEMENT, contiguous, target, intent(in) :: values(..)
+    integer(int64), intent(in) :: offsets(:)
+    type(herald_inbox), intent(inout) :: inbox
+    integer, optional, intent(out) :: ierror
+    call take_offsets(inbox, offsets)
+    call report(move_messages(route, .false., untyped(values), inbox), ierror)
   end subroutine
 
   !> `missing` is found for an id with no entry. It also sets the values' type and width.
@@ -176,6 +230,46 @@ contains
     ELEMENT, contiguous, target, intent(inout) :: values(..)
     integer, optional, intent(out) :: ierror
     call report(with_values(c_find, directory, ids, untyped(values)), ierror)
+  end subroutine
+
+  !> Copies each owned entry to its ghosts.
+  subroutine typed_halo_update(halo, owned, ghosts, ierror)
+    type(herald_halo), intent(in) :: halo
+    ELEMENT, contiguous, target, intent(in) :: owned(..)
+    ELEMENT, contiguous, target, intent(inout) :: ghosts(..)
+    integer, optional, intent(out) :: ierror
+    call report(exchange(halo, untyped(owned), untyped(ghosts)), ierror)
+  end subroutine
+
+  !> Folds each ghost into its owner: by rank, and on one rank in the order of its ghosts.
+  subroutine typed_halo_accumulate(halo, ghosts, owned, op, ierror)
+    type(herald_halo), intent(in) :: halo
+    ELEMENT, contiguous, target, intent(in) :: ghosts(..)
+    ELEMENT, contiguous, target, intent(inout) :: owned(..)
+    integer(c_int), intent(in) :: op
+    integer, optional, intent(out) :: ierror
+    call report(exchange(halo, untyped(owned), untyped(ghosts), op), ierror)
+  end subroutine
+
+  !> The result is written later, so it must not be a packed copy. As a pointer it cannot be.
+  subroutine typed_halo_start_update(halo, owned, ghosts, request, ierror)
+    type(herald_halo), intent(in) :: halo
+    ELEMENT, contiguous, target, intent(in) :: owned(..)
+    ELEMENT, contiguous, pointer, intent(in) :: ghosts(..)
+    type(herald_halo_request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+    call report(exchange(halo, untyped(owned), untyped(ghosts), request=request), ierror)
+  end subroutine
+
+  !> Likewise.
+  subroutine typed_halo_start_accumulate(halo, ghosts, owned, op, request, ierror)
+    type(herald_halo), intent(in) :: halo
+    ELEMENT, contiguous, target, intent(in) :: ghosts(..)
+    ELEMENT, contiguous, pointer, intent(in) :: owned(..)
+    integer(c_int), intent(in) :: op
+    type(herald_halo_request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+    call report(exchange(halo, untyped(owned), untyped(ghosts), op, request), ierror)
   end subroutine
 
 #undef ELEMENT

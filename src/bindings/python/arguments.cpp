@@ -52,7 +52,7 @@ py::array read_only_view(const Integer* data, std::size_t count, py::handle owne
 
 }  // namespace
 
-void refuse_exception(const std::function<void(const std::string& cause)>& refuse) {
+void refuse_exception(const refusal& refuse) {
   std::string cause;
   bool interrupted = false;
   try {
@@ -67,8 +67,9 @@ void refuse_exception(const std::function<void(const std::string& cause)>& refus
   try {
     without_gil([&] { refuse(cause); });
   } catch (const error&) {
-    if (!interrupted) throw;  // KeyboardInterrupt and SystemExit go on as they are.
+    if (!interrupted) throw;
   }
+  if (interrupted) throw;
 }
 
 template <class Integer>
@@ -116,7 +117,9 @@ integers<Integer>::integers(py::handle given, const char* name) {
 }
 
 template class integers<int>;
+template class integers<std::int64_t>;
 template class integers<std::uint64_t>;
+template std::int64_t integer_from(py::handle, const char*);
 template int integer_from(py::handle, const char*);
 
 item_type::item_type(py::dtype element, std::vector<py::ssize_t> dimensions)

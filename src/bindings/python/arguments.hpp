@@ -3,6 +3,7 @@
 // Reads Python's arguments. A mistake in them must raise on every rank, so the bound functions take any
 // object, and convert it within `read_or_refuse`.
 
+#include "bindings/python/gil.hpp"
 #include "bindings/untyped.hpp"
 
 #include <pybind11/numpy.h>
@@ -19,25 +20,27 @@ namespace herald::bindings::python {
 
 namespace py = pybind11;
 
-/// Other threads run while this rank waits.
-template <class Wait>
-decltype(auto) without_gil(Wait wait) {
-  const py::gil_scoped_release released;
-  return wait();
-}
+using refusal = std::function<void(const std::string& cause)>;
 
-/// Calls `refuse(cause)`, which must throw, for the exception that is being handled.
-void refuse_exception(const std::function<void(const std::string& cause)>& refuse);
+/// Calls `refuse` with the message of the exception that is being handled. A KeyboardInterrupt or SystemExit
+/// is then thrown again, in place of the refusal's error.
+void refuse_exception(const refusal& refuse);
 
-/// Runs `read`. If that throws, the call that the other ranks are making fails with its message.
-template <class Read>
-auto read_or_refuse(const notifier& n, detail::operation_name operation, Read read) {
+/// Runs `read`. If that throws, `refuse` takes this rank's part in the call, and throws its error.
+template <class Read, class Refuse>
+auto read_or(Read read, Refuse refuse) {
   try {
     return read();
   } catch (const std::exception&) {
-    refuse_exception([&](const std::string& cause) { refuse(n, operation, cause); });
+    refuse_exception(refuse);
     throw;
   }
+}
+
+/// The same for a call with a global step.
+template <class Read>
+auto read_or_refuse(const notifier& n, detail::operation_name operation, Read read) {
+  return read_or(read, [&](const std::string& cause) { refuse(n, operation, cause); });
 }
 
 /// Integers from a NumPy array or any iterable. An array of the right type is not copied.
@@ -82,6 +85,7 @@ class items {
   /// A list is converted to `type`, unless that changes a value. An array must have it already.
   items(py::handle given, const char* name, const item_type& type);
 
+  const py::array& array() const { return array_; }
   const item_type& type() const { return type_; }
   std::size_t size() const { return array_.shape(0); }
   std::span<const std::byte> bytes() const;

@@ -15,6 +15,7 @@ struct typed_inbox {
 void define_inbox(py::module_& module);
 void define_notifier(py::module_& module);
 void define_route(py::module_& module);
+void define_halo(py::module_& module);
 void define_directory(py::module_& module);
 
 py::dict exchange_objects(const notifier& n, py::handle by_receiver);

@@ -57,6 +57,7 @@ PYBIND11_MODULE(_herald, module) {
   define_inbox(module);
   define_notifier(module);
   define_route(module);
+  define_halo(module);
   define_directory(module);
   module.attr("__name__") = "herald._herald";
 }

@@ -87,7 +87,7 @@ Sends each picklable object of a dict to the rank that is its key. The result is
       .def_property_readonly("size", &notifier::size, "The number of ranks.")
       .def_property_readonly(
           "description", [](const notifier& n) { return without_gil([&] { return n.description(); }); },
-          R"(What really runs, such as "auto (node)".)");
+          "What really runs, such as \"auto (node)\".");
 }
 
 }  // namespace herald::bindings::python

@@ -1,26 +1,11 @@
-/* The C API, from C. Rank r names r + 1 twice, and rank 0 in between. */
+/* The three calls. Rank r names r + 1 twice, and rank 0 in between. */
 
-#include <herald/herald.h>
+#include "check.h"
 
-#include <stdio.h>
 #include <string.h>
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
 
 enum { entries = 3, most_values = 6 };
 enum kind { notify, payload, payloadv };
-
-static int rank;
-static int ranks;
-static const char* algorithm = "";
-
-static void check(int holds, const char* condition, int line) {
-  if (holds) return;
-  printf("rank %d, %s, line %d: %s (last error: %s)\n", rank, algorithm, line, condition,
-         herald_error_message());
-  fflush(stdout);
-  MPI_Abort(MPI_COMM_WORLD, 1);
-}
 
 struct input {
   int receivers[entries];
@@ -106,15 +91,8 @@ static void test_in_flight(herald_notifier* n) {
   herald_inbox_free(&inbox);
 }
 
-static int blames_last_rank(herald_status status, const char* cause) {
-  char culprit[32];
-  sprintf(culprit, "rank %d", ranks - 1);
-  return status == HERALD_BAD_INPUT && strstr(herald_error_message(), culprit) &&
-         strstr(herald_error_message(), cause);
-}
-
 static void test_bad_input(herald_notifier* n) {
-  const int bad = rank == ranks - 1;
+  const int bad = is_culprit();
   const struct input in = input_of(rank);
   const int* to = in.receivers;
   const size_t size = sizeof(long);
@@ -130,12 +108,40 @@ static void test_bad_input(herald_notifier* n) {
   CHECK(blames_last_rank(herald_notify_payloadv(n, to, 1, in.values, size, bad ? NULL : in.offsets, &inbox),
                          "offsets"));
   CHECK(blames_last_rank(herald_notify_payloadv(n, to, 1, in.values, size, huge, &inbox), "overflows"));
+  CHECK(blames_last_rank(bad ? herald_refuse(n, to, 1, "my own cause") : herald_notify(n, to, 1, &inbox),
+                         "my own cause"));
   CHECK(herald_notify(NULL, to, 1, &inbox) == HERALD_BAD_INPUT);
 
   herald_request* request = NULL;
   CHECK(herald_start_notify(n, &far, 1, &request) == HERALD_OK);
   CHECK(blames_last_rank(herald_wait(&request, &inbox), "4321") && request == NULL);
   herald_inbox_free(&inbox);
+}
+
+void test_exchanges(herald_notifier* n) {
+  test_bad_input(n);
+  test_blocking(n);
+  test_echo_and_silence(n);
+  test_in_flight(n);
+}
+
+/* Each rank sends to the next, and to nobody else. */
+static int claim_previous(void* context, const int* receivers, size_t count, herald_rank_list* extra_receivers,
+                          herald_rank_list* senders) {
+  (void)context, (void)receivers, (void)count, (void)extra_receivers;
+  return herald_rank_list_add(senders, (rank + ranks - 1) % ranks);
+}
+
+/* With no global step, a receiver hears of a fault only from the rank that it waits for. */
+static void test_trusted_fault(void) {
+  herald_notifier* n = NULL;
+  herald_inbox inbox = HERALD_INBOX_INIT;
+  const int next = (rank + 1) % ranks;
+  CHECK_OK(herald_create_superset(MPI_COMM_WORLD, claim_previous, NULL, 1, &n));
+  const herald_status status = herald_notify_payload(n, &next, 1, is_culprit() ? NULL : &rank, sizeof rank, &inbox);
+  CHECK(status == (is_culprit() || rank == 0 ? HERALD_BAD_INPUT : HERALD_OK));
+  herald_inbox_free(&inbox);
+  herald_destroy(&n);
 }
 
 /* Every rank may send to both neighbours and to rank 0. */
@@ -150,10 +156,10 @@ static int claim_neighbours(void* fails, const int* receivers, size_t count,
   return *(int*)fails;
 }
 
-static void test_superset(void) {
+void test_superset(void) {
   algorithm = "superset callback";
   herald_notifier* n = NULL;
-  int fails = rank == ranks - 1 ? 77 : 0;
+  int fails = is_culprit() ? 77 : 0;
   CHECK(herald_create_superset(MPI_COMM_WORLD, claim_neighbours, &fails, 0, &n) == HERALD_OK);
   herald_inbox inbox = HERALD_INBOX_INIT;
   CHECK(blames_last_rank(herald_notify(n, input_of(rank).receivers, entries, &inbox), "77"));
@@ -161,34 +167,5 @@ static void test_superset(void) {
   fails = 0;
   test_blocking(n);
   herald_destroy(&n);
-}
-
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-
-  herald_notifier* n = NULL;
-  for (size_t i = 0; herald_algorithm_name(i) != NULL; ++i) {
-    algorithm = herald_algorithm_name(i);
-    CHECK(herald_create(MPI_COMM_WORLD, algorithm, &n) == HERALD_OK);
-    CHECK(herald_description(n)[0] != '\0');
-    test_bad_input(n);
-    test_blocking(n);
-    test_echo_and_silence(n);
-    test_in_flight(n);
-    herald_destroy(&n);
-    CHECK(n == NULL);
-  }
-  CHECK(strcmp(algorithm, "auto") == 0);
-  test_superset();
-
-  CHECK(herald_create(MPI_COMM_WORLD, rank == ranks - 1 ? "nbz" : "nbx", &n) == HERALD_BAD_INPUT);
-  CHECK(n == NULL && strstr(herald_error_message(), "nbz"));
-  CHECK(herald_default_notifier(MPI_COMM_WORLD, &n) == HERALD_OK);
-  test_blocking(n);
-
-  MPI_Finalize();
-  herald_destroy(&n);
-  return 0;
+  test_trusted_fault();
 }
