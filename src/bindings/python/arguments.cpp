@@ -41,14 +41,19 @@ py::array contiguous_array(py::handle given, const char* name) {
   return array;
 }
 
-py::module_ item_types() { return py::module_::import("herald._item_types"); }
-
+/// Whether an array of integers can be read as it is.
 template <class Integer>
-py::array read_only_view(const Integer* data, std::size_t count, py::handle owner) {
-  py::array_t<Integer> view(static_cast<py::ssize_t>(count), data, owner);
-  py::detail::array_proxy(view.ptr())->flags &= ~py::detail::npy_api::NPY_ARRAY_WRITEABLE_;
-  return view;
+bool is_array_of(const py::array& array, const py::dtype& dtype) {
+  const bool same_range = dtype.kind() == 'i' || sizeof(Integer) == sizeof(std::uint64_t);
+  return dtype.itemsize() == sizeof(Integer) && same_range && dtype.byteorder() == '=' &&
+         (array.flags() & py::array::c_style) != 0 &&
+         reinterpret_cast<std::uintptr_t>(array.data()) % alignof(Integer) == 0;
 }
+
+imported fingerprint_of{"herald._item_types", "fingerprint"};
+imported describe{"herald._item_types", "describe"};
+imported converted{"herald._item_types", "converted"};
+imported common_type{"herald._item_types", "common_type"};
 
 }  // namespace
 
@@ -101,12 +106,11 @@ integers<Integer>::integers(py::handle given, const char* name) {
   const auto array = py::reinterpret_borrow<py::array>(given);
   if (array.ndim() != 1) reject(name, "must have one dimension, not " + to_string(array.ndim()));
   if (array.size() == 0) return;
-  const char kind = array.dtype().kind();
-  if (kind != 'i' && kind != 'u') reject(name, "must be integers, not " + std::string{py::str(array.dtype())});
+  const py::dtype dtype = array.dtype();
+  const char kind = dtype.kind();
+  if (kind != 'i' && kind != 'u') reject(name, "must be integers, not " + dtype.attr("name").cast<std::string>());
 
-  const bool as_it_is = py::isinstance<py::array_t<std::make_signed_t<Integer>, py::array::c_style>>(array) ||
-                        py::isinstance<py::array_t<Integer, py::array::c_style>>(array);
-  if (as_it_is && reinterpret_cast<std::uintptr_t>(array.data()) % alignof(Integer) == 0) {
+  if (is_array_of<Integer>(array, dtype)) {
     borrowed_ = array;
     view_ = {static_cast<const Integer*>(array.data()), static_cast<std::size_t>(array.size())};
   } else if (kind == 'i') {
@@ -124,21 +128,12 @@ template int integer_from(py::handle, const char*);
 
 item_type::item_type(py::dtype element, std::vector<py::ssize_t> dimensions)
     : dtype{std::move(element)}, shape{std::move(dimensions)}, bytes(dtype.itemsize()) {
-  // Never released, since the interpreter is gone before static objects are.
-  static py::handle fingerprint_of;
-  if (!fingerprint_of) fingerprint_of = py::object{item_types().attr("fingerprint")}.release();
   fingerprint = fingerprint_of(dtype).cast<std::uint64_t>();
   for (const py::ssize_t extent : shape) {
     bytes *= extent;
     fingerprint = detail::mix(fingerprint, extent);
   }
   if (bytes == 0) throw std::invalid_argument{"an item has no bytes"};
-}
-
-py::array item_type::array(std::size_t count, const void* data, py::handle owner) const {
-  std::vector<py::ssize_t> whole{static_cast<py::ssize_t>(count)};
-  whole.insert(whole.end(), shape.begin(), shape.end());
-  return {dtype, std::move(whole), data, owner};
 }
 
 py::tuple item_type::description() const {
@@ -154,10 +149,9 @@ items::items(py::handle given, const char* name)
 
 items::items(py::handle given, const char* name, const item_type& type)
     : items{py::isinstance<py::array>(given) ? py::reinterpret_borrow<py::object>(given)
-                                             : item_types().attr("converted")(given, type.description()),
+                                             : converted(given, type.description()),
             name} {
   if (type_.fingerprint == type.fingerprint) return;
-  const py::object describe = item_types().attr("describe");
   reject(name, "has " + describe(type_.description()).cast<std::string>() + ", not " +
                    describe(type.description()).cast<std::string>());
 }
@@ -184,24 +178,12 @@ detail::call items::payloadv(std::span<const std::size_t> offsets) const {
 
 void items::settle_type(const notifier& n) {
   const py::object own = is_empty_list_ ? py::object{py::none{}} : type_.description();
-  const py::object like_the_others = item_types().attr("common_type")(n, own);
+  const py::object like_the_others = common_type(py::cast(n), own);
   if (is_empty_list_) *this = items{like_the_others, "values"};
 }
 
 bool types_differ(const error& failure) {
   return std::string_view{failure.what()}.find(std::string{"the "} + type_term + " differs") != std::string::npos;
-}
-
-py::array view_of(std::span<const int> ranks, py::handle owner) {
-  return read_only_view(ranks.data(), ranks.size(), owner);
-}
-
-py::array view_of(std::span<const std::size_t> offsets, py::handle owner) {
-  return read_only_view(reinterpret_cast<const py::ssize_t*>(offsets.data()), offsets.size(), owner);
-}
-
-std::span<std::byte> writable_bytes(py::array& array) {
-  return {static_cast<std::byte*>(array.mutable_data()), static_cast<std::size_t>(array.nbytes())};
 }
 
 }  // namespace herald::bindings::python

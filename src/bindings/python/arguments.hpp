@@ -4,6 +4,7 @@
 // object, and convert it within `read_or_refuse`.
 
 #include "bindings/python/gil.hpp"
+#include "bindings/python/imported.hpp"
 #include "bindings/untyped.hpp"
 
 #include <pybind11/numpy.h>
@@ -72,8 +73,6 @@ struct item_type {
   std::size_t bytes;
   std::uint64_t fingerprint;  ///< The same on all ranks for the same dtype and shape.
 
-  /// A view of `count` items that keeps `owner` alive or, without `data`, a new array.
-  py::array array(std::size_t count, const void* data = nullptr, py::handle owner = {}) const;
   /// The dtype and shape, for Python.
   py::tuple description() const;
 };
@@ -120,11 +119,5 @@ auto with_common_type(const notifier& n, items& values, Call call) {
   values.settle_type(n);
   return call();
 }
-
-/// A read-only view that keeps `owner` alive. Offsets are signed, or sums with them would be floats.
-py::array view_of(std::span<const int> ranks, py::handle owner);
-py::array view_of(std::span<const std::size_t> offsets, py::handle owner);
-
-std::span<std::byte> writable_bytes(py::array& array);
 
 }  // namespace herald::bindings::python

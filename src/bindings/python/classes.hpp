@@ -2,17 +2,10 @@
 
 // The classes of the module, each defined by a file of its own.
 
-#include "bindings/python/arguments.hpp"
+#include "bindings/python/results.hpp"
 
 namespace herald::bindings::python {
 
-/// Nothing fills it twice, so its views never change under their holder.
-struct typed_inbox {
-  item_type type;
-  detail::raw_inbox messages{};
-};
-
-void define_inbox(py::module_& module);
 void define_notifier(py::module_& module);
 void define_route(py::module_& module);
 void define_halo(py::module_& module);

@@ -44,7 +44,7 @@ void erase(bound_directory& d, py::handle ids) {
 
 py::array find(const bound_directory& d, py::handle ids) {
   const auto listed = read_or_refuse(d.n, "directory", [&] { return id_list{ids, "ids"}; });
-  py::array found = read_or_refuse(d.n, "directory", [&] { return d.type.array(listed.size()); });
+  py::array found = read_or_refuse(d.n, "directory", [&] { return new_array(d.type, listed.size()); });
   const std::span<std::byte> room = writable_bytes(found);
   without_gil([&] { find_into(d.entries, listed, room); });
   return found;

@@ -45,8 +45,7 @@ bound_halo halo_from_ids(const notifier& n, py::handle owned_ids, py::handle gho
 }
 
 arithmetic arithmetic_of(const py::dtype& dtype, py::handle op) {
-  static py::handle codes_of;  // Never released, since the interpreter is gone before static objects are.
-  if (!codes_of) codes_of = py::object{py::module_::import("herald._arithmetic").attr("codes")}.release();
+  static imported codes_of{"herald._arithmetic", "codes"};
   const auto [type, operation] = codes_of(dtype, op).cast<std::pair<int, int>>();
   return arithmetic_for(type, operation);
 }
@@ -85,7 +84,7 @@ halo_arrays read_arrays(halo_direction direction, py::handle given, py::object r
 halo_arrays update_arrays(const bound_halo& h, py::handle owned, py::handle ghosts) {
   if (!ghosts.is_none()) return read_arrays(halo_direction::update, owned, py::reinterpret_borrow<py::object>(ghosts), {});
   const items values{owned, "owned"};
-  return read_arrays(halo_direction::update, values.array(), values.type().array(h->ghost_count()), {});
+  return read_arrays(halo_direction::update, values.array(), new_array(values.type(), h->ghost_count()), {});
 }
 
 halo_arrays accumulation_arrays(py::handle ghosts, py::handle owned, py::handle op) {

@@ -54,7 +54,6 @@ PYBIND11_MODULE(_herald, module) {
       },
       "algorithm_names() -> list[str]\n\nThe name of every algorithm, \"auto\" last.");
   define_error(module);
-  define_inbox(module);
   define_notifier(module);
   define_route(module);
   define_halo(module);

@@ -10,16 +10,16 @@ notifier make_notifier(py::handle comm, py::handle algorithm) {
   const py::object given = comm.is_none() ? mpi.attr("COMM_WORLD") : py::reinterpret_borrow<py::object>(comm);
   if (!py::isinstance(given, mpi.attr("Comm"))) throw py::type_error{"comm must be an mpi4py communicator"};
   // Fortran's handle spares the build mpi4py's headers.
-  MPI_Comm converted = mpi_is_running() ? from_fortran(given.attr("py2f")().cast<MPI_Fint>()) : MPI_COMM_NULL;
+  MPI_Comm handle = mpi_is_running() ? from_fortran(given.attr("py2f")().cast<MPI_Fint>()) : MPI_COMM_NULL;
   const std::string name = py::str(algorithm);
-  return without_gil([&] { return notifier_named(converted, name); });
+  return without_gil([&] { return notifier_named(handle, name); });
 }
 
 py::array notify(const notifier& n, py::handle receivers) {
   const auto listed = read_or_refuse(n, "notify", [&] { return integers<int>{receivers, "receivers"}; });
   std::vector<int> senders;
   without_gil([&] { detail::run(n, {.receivers = listed}, {.senders = &senders}); });
-  return py::array_t<int>(std::ssize(senders), senders.data());
+  return copy_of(senders);
 }
 
 struct messages_to_send {
@@ -28,27 +28,27 @@ struct messages_to_send {
   integers<std::size_t> offsets{};
 };
 
-std::unique_ptr<typed_inbox> deliver(const notifier& n, detail::operation_name operation, messages_to_send given,
+py::object deliver(const notifier& n, detail::operation_name operation, messages_to_send given,
                                      bool with_offsets) {
   return with_common_type(n, given.values, [&] {
     const item_type& type = given.values.type();
-    auto in = std::make_unique<typed_inbox>(typed_inbox{type});
+    auto in = std::make_unique<detail::raw_inbox>();
     const detail::terms agreed{operation, {{{type_term, type.fingerprint}}}};
     detail::call input = with_offsets ? given.values.payloadv(given.offsets) : given.values.payload();
     input.receivers = given.receivers;
     input.agreed = &agreed;
-    without_gil([&] { detail::run(n, input, {.messages = &in->messages}); });
-    return in;
+    without_gil([&] { detail::run(n, input, {.messages = in.get()}); });
+    return inbox_of(std::move(in), type);
   });
 }
 
-std::unique_ptr<typed_inbox> notify_payload(const notifier& n, py::handle receivers, py::handle values) {
+py::object notify_payload(const notifier& n, py::handle receivers, py::handle values) {
   constexpr detail::operation_name operation{"notify_payload"};
   const auto read = [&] { return messages_to_send{{receivers, "receivers"}, {values, "values"}}; };
   return deliver(n, operation, read_or_refuse(n, operation, read), false);
 }
 
-std::unique_ptr<typed_inbox> notify_payloadv(const notifier& n, py::handle receivers, py::handle values,
+py::object notify_payloadv(const notifier& n, py::handle receivers, py::handle values,
                                              py::handle offsets) {
   constexpr detail::operation_name operation{"notify_payloadv"};
   const auto read = [&] {

@@ -7,20 +7,8 @@
 namespace herald::bindings::python {
 namespace {
 
-struct pickle_functions {
-  py::handle dumps;
-  py::handle loads;
-};
-
-// Never released, since the interpreter is gone before static objects are.
-const pickle_functions& pickle() {
-  static pickle_functions found;
-  if (!found.loads) {
-    const py::module_ module = py::module_::import("pickle");
-    found = {py::object{module.attr("dumps")}.release(), py::object{module.attr("loads")}.release()};
-  }
-  return found;
-}
+imported dumps{"pickle", "dumps"};
+imported loads{"pickle", "loads"};
 
 struct pickles {
   std::vector<int> receivers;
@@ -36,7 +24,7 @@ pickles pickle_all(py::handle by_receiver) {
   const auto entries = py::reinterpret_steal<py::list>(PyMapping_Items(by_receiver.ptr()));
   if (!entries) throw py::error_already_set{};
 
-  constexpr int newest_protocol = -1;
+  const py::int_ newest_protocol{-1};
   pickles made;
   made.receivers.reserve(entries.size());
   made.owners.reserve(entries.size());
@@ -44,7 +32,7 @@ pickles pickle_all(py::handle by_receiver) {
   for (const py::handle entry : entries) {
     const py::tuple pair{py::reinterpret_borrow<py::object>(entry)};
     made.receivers.push_back(integer_from<int>(pair[0], "the keys"));
-    const py::bytes pickled = pickle().dumps(pair[1], newest_protocol);
+    const py::bytes pickled = dumps(pair[1], newest_protocol);
     made.bytes.push_back(std::as_bytes(std::span{std::string_view{pickled}}));
     made.owners.push_back(pickled);
   }
@@ -66,7 +54,7 @@ py::dict exchange_objects(const notifier& n, py::handle by_receiver) {
   for (std::size_t i = 0; i < in.size(); ++i) {
     const auto bytes = static_cast<py::ssize_t>(offsets[i + 1] - offsets[i]);
     by_sender[py::int_{in.senders()[i]}] =
-        pickle().loads(py::memoryview::from_memory(in.values().data() + offsets[i], bytes, true));
+        loads(py::memoryview::from_memory(in.values().data() + offsets[i], bytes, true));
   }
   return by_sender;
 }

@@ -29,21 +29,21 @@ py::array move_items(const bound_route& r, py::handle given) {
   items values = read_or_refuse(r.n, "route", [&] { return items{given, "the input"}; });
   return with_common_type(r.n, values, [&] {
     py::array result =
-        read_or_refuse(r.n, "route", [&] { return values.type().array(untyped_route::results(r.along, way)); });
+        read_or_refuse(r.n, "route", [&] { return new_array(values.type(), untyped_route::results(r.along, way)); });
     move_typed(r, way, values, values.payload(), detail::output{writable_bytes(result)});
     return result;
   });
 }
 
 template <direction way>
-std::unique_ptr<typed_inbox> move_messages(const bound_route& r, py::handle values, py::handle offsets) {
+py::object move_messages(const bound_route& r, py::handle values, py::handle offsets) {
   auto given = read_or_refuse(r.n, "route", [&] {
     return std::pair{items{values, "values"}, integers<std::size_t>{offsets, "offsets"}};
   });
   return with_common_type(r.n, given.first, [&] {
-    auto in = std::make_unique<typed_inbox>(typed_inbox{given.first.type()});
-    move_typed(r, way, given.first, given.first.payloadv(given.second), in->messages);
-    return in;
+    auto in = std::make_unique<detail::raw_inbox>();
+    move_typed(r, way, given.first, given.first.payloadv(given.second), *in);
+    return inbox_of(std::move(in), given.first.type());
   });
 }
 

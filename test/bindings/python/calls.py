@@ -30,7 +30,11 @@ def test_order_and_offsets(n):
     expected = [
         (sender, values)
         for sender in range(ranks)
-        for to, values in [(0, [10 * sender, 10 * sender + 1]), ((sender + 1) % ranks, []), (0, [10 * sender + 2])]
+        for to, values in [
+            (0, [10 * sender, 10 * sender + 1]),
+            ((sender + 1) % ranks, []),
+            (0, [10 * sender + 2]),
+        ]
         if to == rank
     ]
     assert [(sender, values.tolist()) for sender, values in inbox] == expected

@@ -7,6 +7,28 @@ Each rank knows whom it sends to. herald finds out who sends to it, and delivers
         ...
 """
 
-from herald._herald import DROP, Directory, Error, Halo, Inbox, Notifier, PendingExchange, Route, __version__, algorithm_names
+from herald._herald import (
+    DROP,
+    Directory,
+    Error,
+    Halo,
+    Notifier,
+    PendingExchange,
+    Route,
+    __version__,
+    algorithm_names,
+)
+from herald._inbox import Inbox
 
-__all__ = ["DROP", "Directory", "Error", "Halo", "Inbox", "Notifier", "PendingExchange", "Route", "__version__", "algorithm_names"]
+__all__ = [
+    "DROP",
+    "Directory",
+    "Error",
+    "Halo",
+    "Inbox",
+    "Notifier",
+    "PendingExchange",
+    "Route",
+    "__version__",
+    "algorithm_names",
+]

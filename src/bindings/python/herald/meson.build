@@ -11,8 +11,8 @@ endif
 
 # As one translation unit, so that pybind11 is compiled once.
 python_module = python.extension_module('_herald',
-  '../arguments.cpp', '../directory.cpp', '../halo.cpp', '../inbox.cpp', '../module.cpp', '../notifier.cpp',
-  '../objects.cpp', '../route.cpp',
+  '../arguments.cpp', '../directory.cpp', '../halo.cpp', '../module.cpp', '../notifier.cpp', '../objects.cpp',
+  '../results.cpp', '../route.cpp',
   include_directories: private_includes,
   dependencies: [herald_dep, python_dep, pybind11_dep],
   cpp_args: '-DNDEBUG',
@@ -23,7 +23,7 @@ python_module = python.extension_module('_herald',
   subdir: 'herald',
   install: true)
 
-foreach file : ['__init__.py', '_arithmetic.py', '_herald.pyi', '_item_types.py', 'py.typed']
+foreach file : ['__init__.py', '_arithmetic.py', '_herald.pyi', '_inbox.py', '_item_types.py', 'py.typed']
   configure_file(input: file, output: file, copy: true)
   python.install_sources(file, subdir: 'herald', pure: false)
 endforeach
