@@ -4,14 +4,10 @@
 #include <herald/directory.hpp>
 
 #include "layers/contest.hpp"
-
-#ifdef HERALD_HAVE_ZOLTAN
-#include <zoltan_dd.h>
-#endif
+#include "layers/zoltan_directory.hpp"
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
 namespace herald::bench::layers {
 namespace {
@@ -46,20 +42,11 @@ void directory_contest(const contest& rules) {
 
   contender zoltan{"Zoltan_DD", true};
 #ifdef HERALD_HAVE_ZOLTAN
-  // Zoltan's ids are 32 or 64 bits, as it was configured. Its table gets a bucket for each entry.
-  constexpr int id_words = sizeof(std::uint64_t) / sizeof(ZOLTAN_ID_TYPE);
-  const auto words = [](std::vector<std::uint64_t>& array) {
-    return reinterpret_cast<ZOLTAN_ID_PTR>(array.data());
-  };
-  const int count = static_cast<int>(rules.items);
-  Zoltan_DD_Directory* made = nullptr;
-  Zoltan_DD_Create(&made, rules.n.comm(), id_words, 0, 0, count, 0);
-  const auto destroy = [](Zoltan_DD_Directory* finished) { Zoltan_DD_Destroy(&finished); };
-  const std::unique_ptr<Zoltan_DD_Directory, decltype(destroy)> theirs{made};
-  Zoltan_DD_Update(made, words(ids), nullptr, nullptr, values.data(), count);
-  std::vector<int> parts(count);
+  zoltan_directory theirs{rules.n.comm(), rules.items};
+  theirs.insert(ids, values);
+  std::vector<int> parts;
   zoltan.call = [&](std::size_t round, bool verify) {
-    Zoltan_DD_Find(made, words(queries[round]), nullptr, nullptr, parts.data(), count, nullptr);
+    theirs.find(queries[round], parts);
     return !verify || is_right(round, parts);
   };
 #endif

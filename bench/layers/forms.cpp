@@ -4,26 +4,11 @@
 #include <herald/herald.h>
 #include <herald/one_shot.hpp>
 
+#include "layers/c_caller.hpp"
 #include "layers/traffic.hpp"
 
 namespace herald::bench::layers {
 namespace {
-
-class c_caller {
- public:
-  explicit c_caller(MPI_Comm comm) {
-    if (herald_create(comm, nullptr, &handle) != HERALD_OK) throw error{herald_error_message()};
-  }
-  c_caller(const c_caller&) = delete;
-  c_caller& operator=(const c_caller&) = delete;
-  ~c_caller() {
-    herald_inbox_free(&in);
-    herald_destroy(&handle);
-  }
-
-  herald_notifier* handle = nullptr;
-  herald_inbox in = HERALD_INBOX_INIT;
-};
 
 // `blocking(n, round, result...)` and `start(n, round)` make the call in C++. `in_c(function, handle, round,
 // last)` hands its arguments to either of the two functions of C.

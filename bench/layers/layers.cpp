@@ -20,16 +20,20 @@ struct benchmark {
   void (*run)(const contest&);
 };
 
-constexpr std::array<benchmark, 10> benchmarks{{{"route", route_contest},
-                                                {"halo", halo_contest},
-                                                {"late_halo", late_halo_contest},
-                                                {"directory", directory_contest},
-                                                {"search", search_contest},
-                                                {"forms", forms_contest},
-                                                {"outbox", outbox_contest},
-                                                {"message_queue", message_queue_contest},
-                                                {"objects", objects_contest},
-                                                {"request_reply", request_reply_contest}}};
+constexpr auto benchmarks = std::to_array<benchmark>({{"route", route_contest},
+                                                      {"halo", halo_contest},
+                                                      {"late_halo", late_halo_contest},
+                                                      {"directory", directory_contest},
+                                                      {"directory_changes", directory_changes_contest},
+                                                      {"routev", routev_contest},
+                                                      {"graph", graph_contest},
+                                                      {"search", search_contest},
+                                                      {"forms", forms_contest},
+                                                      {"bindings", bindings_contest},
+                                                      {"outbox", outbox_contest},
+                                                      {"message_queue", message_queue_contest},
+                                                      {"objects", objects_contest},
+                                                      {"request_reply", request_reply_contest}});
 
 harness::candidate candidate_for(const contender& one, const char* api) {
   const auto verify = [&one] {

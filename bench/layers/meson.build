@@ -20,3 +20,14 @@ subcommand_deps += declare_dependency(
   link_with: static_library('halo-layers', 'halo.cpp', 'halo_peers.cpp',
     cpp_args: petsc_dep.found() ? '-DHERALD_HAVE_PETSC' : [],
     dependencies: [output_dep, petsc_dep]))
+
+fortran_contender = []
+if with_fortran
+  fortran_contender = declare_dependency(compile_args: '-DHERALD_HAVE_FORTRAN',
+    link_with: static_library('fortran-contender', 'bindings.f90', fortran_args: strict_fortran,
+      dependencies: herald_fortran_dep.partial_dependency(compile_args: true), link_with: fortran_lib))
+endif
+subcommand_deps += declare_dependency(
+  link_with: static_library('more-layers', 'bindings.cpp', 'directory_changes.cpp', 'graph.cpp', 'routev.cpp',
+    dependencies: [output_dep, fortran_contender, zoltan_dep],
+    override_options: ['unity=on', 'unity_size=100']))

@@ -10,7 +10,9 @@
 #include <herald/c/exchange.h>
 #include <herald/c/halo.h>
 #include <herald/c/inbox.h>
+#include <herald/c/message_queue.h>
 #include <herald/c/notifier.h>
+#include <herald/c/outbox.h>
 #include <herald/c/route.h>
 #include <herald/c/status.h>
 

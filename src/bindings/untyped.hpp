@@ -75,11 +75,15 @@ inline notifier notifier_named(MPI_Comm comm, const std::string& name) {
   return notifier{comm, choice};
 }
 
+/// A global step that only compares `agreed`, and tells all ranks of any `fault`.
+inline void agree(const notifier& n, const detail::terms& agreed, std::string_view fault = {}) {
+  std::vector<int> nobody;
+  detail::run(n, {.fault = fault, .agreed = &agreed}, {.senders = &nobody});
+}
+
 /// Takes this rank's part in whichever call with a global step the others are making, and fails it.
 [[noreturn]] inline void refuse(const notifier& n, detail::operation_name operation, std::string_view cause) {
-  const detail::terms agreed{operation};
-  std::vector<int> unused;
-  detail::run(n, {.fault = cause, .agreed = &agreed}, {.senders = &unused});
+  agree(n, {operation}, cause);
   throw error{"herald: " + std::string{cause}};
 }
 

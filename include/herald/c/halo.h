@@ -73,14 +73,15 @@ HERALD_API herald_status herald_halo_start_accumulate_with(herald_halo* halo, co
                                                            size_t entry_size, herald_fold fold, void* context,
                                                            herald_halo_request** request);
 
-/* Finishes the exchange if that takes no waiting, and says whether it did. The request still needs its wait. */
+/* Finishes the exchange if that takes no waiting, and says whether it did. The request still needs its wait.
+ */
 HERALD_API herald_status herald_halo_test(herald_halo_request* request, int* done);
 
 /* Finishes the exchange, frees the request and sets it to null. */
 HERALD_API herald_status herald_halo_wait(herald_halo_request** request);
 
-/* Takes the place of an update, or else of an accumulation, as herald_refuse does. With a place for a request,
- * it is non-blocking. */
+/* Takes the place of an update, or else of an accumulation, as herald_refuse does. With a place for a
+ * request, it is non-blocking. */
 HERALD_API herald_status herald_halo_refuse(herald_halo* halo, int is_update, const char* cause,
                                             herald_halo_request** request);
 

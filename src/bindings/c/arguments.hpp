@@ -53,26 +53,33 @@ class arguments {
   }
 
   /// One element for each of `count` messages.
-  void read_payload(detail::call& input, std::size_t count, const void* values, std::size_t element_size) {
-    read_values(input, count, values, element_size);
-    input.kind = detail::call_kind::payload;
-    input.width = 1;
+  detail::call payload(std::span<const int> receivers, std::size_t count, const void* values,
+                       std::size_t element_size) {
+    return call_of(detail::call_kind::payload, receivers, count, values, element_size, {});
   }
 
-  void read_payloadv(detail::call& input, std::size_t count, const void* values, std::size_t element_size,
-                     const std::size_t* offsets) {
-    if (offsets != nullptr || count > 0) input.offsets = array(offsets, count + 1, "offsets is null");
-    read_values(input, input.offsets.empty() ? 0 : input.offsets.back(), values, element_size);
-    input.kind = detail::call_kind::payloadv;
+  detail::call payloadv(std::span<const int> receivers, std::size_t count, const void* values,
+                        std::size_t element_size, const std::size_t* offsets) {
+    const auto listed = array(offsets, offsets != nullptr || count > 0 ? count + 1 : 0, "offsets is null");
+    return call_of(detail::call_kind::payloadv, receivers, listed.empty() ? 0 : listed.back(), values,
+                   element_size, listed);
   }
 
  private:
-  void read_values(detail::call& input, std::size_t count, const void* values, std::size_t element_size) {
+  // A faulty call keeps its receivers: under a trusted superset, only they would hear of the fault.
+  detail::call call_of(detail::call_kind kind, std::span<const int> receivers, std::size_t elements,
+                       const void* values, std::size_t element_size, std::span<const std::size_t> offsets) {
     check(element_size != 0, "element_size is 0");
-    input.values = bytes(values, count, element_size, "values is null");
-    if (fault_ != nullptr) return;
-    input.element_size = element_size;
-    input.alignment = alignment_for(element_size);
+    const std::span<const std::byte> all = bytes(values, elements, element_size, "values is null");
+    const std::size_t size = fault_ == nullptr ? element_size : 1;
+    return {.kind = kind,
+            .receivers = receivers,
+            .values = all,
+            .element_size = size,
+            .alignment = alignment_for(size),
+            .width = kind == detail::call_kind::payload ? 1U : 0U,
+            .offsets = offsets,
+            .fault = fault()};
   }
 
   const char* fault_ = nullptr;

@@ -13,30 +13,21 @@ using herald::detail::raw_pending;
 
 namespace {
 
-// A faulty call keeps its receivers: under a trusted superset, only they would hear of the fault.
-template <class ReadValues>
-call call_to(const int* receivers, size_t count, ReadValues read_values) {
-  arguments given;
-  call input{.receivers = given.array(receivers, count, "receivers is null")};
-  read_values(given, input);
-  input.fault = given.fault();
-  return input;
-}
-
 call notify_call(const int* receivers, size_t count) {
-  return call_to(receivers, count, [](arguments&, call&) {});
+  arguments given;
+  return {.receivers = given.array(receivers, count, "receivers is null"), .fault = given.fault()};
 }
 
 call payload_call(const int* receivers, size_t count, const void* values, size_t element_size) {
-  return call_to(receivers, count,
-                 [&](arguments& given, call& input) { given.read_payload(input, count, values, element_size); });
+  arguments given;
+  return given.payload(given.array(receivers, count, "receivers is null"), count, values, element_size);
 }
 
 call payloadv_call(const int* receivers, size_t count, const void* values, size_t element_size,
                    const size_t* offsets) {
-  return call_to(receivers, count, [&](arguments& given, call& input) {
-    given.read_payloadv(input, count, values, element_size, offsets);
-  });
+  arguments given;
+  return given.payloadv(given.array(receivers, count, "receivers is null"), count, values, element_size,
+                        offsets);
 }
 
 void fail_call(const herald::notifier& n, std::span<const int> receivers, const char* cause) {
@@ -44,8 +35,7 @@ void fail_call(const herald::notifier& n, std::span<const int> receivers, const 
   herald::detail::run(n, {.receivers = receivers, .fault = cause}, {.senders = &unused});
 }
 
-herald_status run_call(herald_notifier* notifier, const call& input,
-                                                     herald_inbox* inbox) {
+herald_status run_call(herald_notifier* notifier, const call& input, herald_inbox* inbox) {
   return collective_call("notify", [&] {
     const herald::notifier& n = notifier_of(notifier);
     if (inbox == nullptr) return fail_call(n, input.receivers, "the inbox is null");
@@ -82,22 +72,24 @@ void herald_inbox_free(herald_inbox* inbox) {
 }
 
 [[gnu::flatten]] herald_status herald_notify(herald_notifier* notifier, const int* receivers, size_t count,
-                            herald_inbox* inbox) {
+                                             herald_inbox* inbox) {
   return run_call(notifier, notify_call(receivers, count), inbox);
 }
 
-[[gnu::flatten]] herald_status herald_notify_payload(herald_notifier* notifier, const int* receivers, size_t count,
-                                    const void* values, size_t element_size, herald_inbox* inbox) {
+[[gnu::flatten]] herald_status herald_notify_payload(herald_notifier* notifier, const int* receivers,
+                                                     size_t count, const void* values, size_t element_size,
+                                                     herald_inbox* inbox) {
   return run_call(notifier, payload_call(receivers, count, values, element_size), inbox);
 }
 
-[[gnu::flatten]] herald_status herald_notify_payloadv(herald_notifier* notifier, const int* receivers, size_t count,
-                                     const void* values, size_t element_size, const size_t* offsets,
-                                     herald_inbox* inbox) {
+[[gnu::flatten]] herald_status herald_notify_payloadv(herald_notifier* notifier, const int* receivers,
+                                                      size_t count, const void* values, size_t element_size,
+                                                      const size_t* offsets, herald_inbox* inbox) {
   return run_call(notifier, payloadv_call(receivers, count, values, element_size, offsets), inbox);
 }
 
-herald_status herald_refuse(herald_notifier* notifier, const int* receivers, size_t count, const char* cause) {
+herald_status herald_refuse(herald_notifier* notifier, const int* receivers, size_t count,
+                            const char* cause) {
   return collective_call("notify", [&] {
     fail_call(notifier_of(notifier), notify_call(receivers, count).receivers, cause_or_default(cause));
   });

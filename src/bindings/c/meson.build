@@ -1,5 +1,6 @@
 c_api = static_library('c-api',
-  'directory.cpp', 'exchange.cpp', 'halo.cpp', 'notifier.cpp', 'route.cpp', 'status.cpp',
+  'directory.cpp', 'exchange.cpp', 'halo.cpp', 'message_queue.cpp', 'notifier.cpp', 'outbox.cpp', 'route.cpp',
+  'status.cpp',
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,
   cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fno-plt'),

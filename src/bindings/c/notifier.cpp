@@ -34,7 +34,8 @@ herald_status create_from_fortran(MPI_Fint handle, herald_notifier** notifier, C
 }  // namespace
 
 herald_status herald_create(MPI_Comm comm, const char* algorithm, herald_notifier** notifier) {
-  return create_notifier(notifier, [=] { return notifier_named(comm, algorithm != nullptr ? algorithm : "auto"); });
+  return create_notifier(notifier,
+                         [=] { return notifier_named(comm, algorithm != nullptr ? algorithm : "auto"); });
 }
 
 herald_status herald_default_notifier(MPI_Comm comm, herald_notifier** notifier) {
@@ -58,17 +59,20 @@ herald_status herald_create_superset(MPI_Comm comm, herald_superset_callback cal
 }
 
 herald_status herald_create_f(MPI_Fint comm, const char* algorithm, herald_notifier** notifier) {
-  return create_from_fortran(comm, notifier, [=](MPI_Comm c) { return herald_create(c, algorithm, notifier); });
+  return create_from_fortran(comm, notifier,
+                             [=](MPI_Comm c) { return herald_create(c, algorithm, notifier); });
 }
 
 herald_status herald_default_notifier_f(MPI_Fint comm, herald_notifier** notifier) {
-  return create_from_fortran(comm, notifier, [=](MPI_Comm c) { return herald_default_notifier(c, notifier); });
+  return create_from_fortran(comm, notifier,
+                             [=](MPI_Comm c) { return herald_default_notifier(c, notifier); });
 }
 
 herald_status herald_create_superset_f(MPI_Fint comm, herald_superset_callback callback, void* context,
                                        int trusted, herald_notifier** notifier) {
-  return create_from_fortran(
-      comm, notifier, [=](MPI_Comm c) { return herald_create_superset(c, callback, context, trusted, notifier); });
+  return create_from_fortran(comm, notifier, [=](MPI_Comm c) {
+    return herald_create_superset(c, callback, context, trusted, notifier);
+  });
 }
 
 herald_status herald_rank_list_add(herald_rank_list* list, int rank) {
@@ -80,7 +84,8 @@ herald_status herald_rank_list_add(herald_rank_list* list, int rank) {
 void herald_destroy(herald_notifier** notifier) { destroy(notifier); }
 
 const char* herald_description(herald_notifier* notifier) {
-  const herald_status status = local_call([&] { notifier->description = notifier_of(notifier).description(); });
+  const herald_status status =
+      local_call([&] { notifier->description = notifier_of(notifier).description(); });
   return status == HERALD_OK ? notifier->description.c_str() : "";
 }
 

@@ -14,12 +14,12 @@ struct herald_route {
 
 namespace {
 
-herald_status move_items(herald_route* handle, direction way, const void* items, size_t item_size, void* result) {
+[[gnu::flatten]] herald_status move_items(herald_route* handle, direction way, const void* items,
+                                          size_t item_size, void* result) {
   return collective_call("route", [&] {
     const auto& [n, route] = required(handle, "the route");
     arguments given;
-    herald::detail::call input;
-    given.read_payload(input, untyped_route::inputs(route, way), items, item_size);
+    const auto input = given.payload({}, untyped_route::inputs(route, way), items, item_size);
     const auto out = given.bytes(result, untyped_route::results(route, way), item_size, "the result is null");
     given.refuse_if_bad(n, "route");
     untyped_route::move(route, way, input, herald::detail::output{out});
@@ -31,8 +31,8 @@ herald_status move_messages(herald_route* handle, direction way, const void* val
   return collective_call("route", [&] {
     const herald_route& along = required(handle, "the route");
     arguments given;
-    herald::detail::call input;
-    given.read_payloadv(input, untyped_route::inputs(along.route, way), values, element_size, offsets);
+    const auto input =
+        given.payloadv({}, untyped_route::inputs(along.route, way), values, element_size, offsets);
     given.check(inbox != nullptr, "the inbox is null");
     given.refuse_if_bad(along.notifier, "route");
     fill_messages(*inbox, [&](auto& out) { untyped_route::move(along.route, way, input, out); });
@@ -75,8 +75,8 @@ herald_status herald_route_reversev(herald_route* route, const void* values, siz
 }
 
 herald_status herald_route_refuse(herald_route* route, const char* cause) {
-  return collective_call("route",
-                         [&] { refuse(required(route, "the route").notifier, "route", cause_or_default(cause)); });
+  return collective_call(
+      "route", [&] { refuse(required(route, "the route").notifier, "route", cause_or_default(cause)); });
 }
 
 herald_route_info herald_route_describe(const herald_route* route) {

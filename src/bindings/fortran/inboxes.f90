@@ -21,7 +21,8 @@ module herald_inboxes
     integer(int64), pointer, contiguous :: offsets(:) => null()
 
     type(c_inbox), private :: raw
-    type(array), private :: values = array(c_null_ptr, 0, 0, 0, 0)
+    integer(c_int), private :: element = 0
+    integer(c_size_t), private :: width = 0, items = 0
     integer(int64), pointer, contiguous, private :: from_one(:) => null(), from_zero(:) => null()
     integer(c_size_t), private :: taken = 0
   end type
@@ -63,7 +64,7 @@ contains
     type(herald_inbox), intent(inout) :: inbox
     call c_f_pointer(never_null(inbox%raw%senders), inbox%senders, [inbox%raw%count])
     inbox%offsets => null()
-    inbox%values%element = 0
+    inbox%element = 0
   end subroutine
 
   !> After a call that succeeded in sending values like `sent`.
@@ -71,24 +72,24 @@ contains
     type(herald_inbox), intent(inout) :: inbox
     type(array), intent(in) :: sent
     integer(c_size_t), pointer, contiguous :: offsets(:)
-    integer(c_size_t) :: i, last
+    integer(c_size_t) :: last
     last = inbox%raw%count + 1
     call c_f_pointer(inbox%raw%senders, inbox%senders, [inbox%raw%count])
     call c_f_pointer(inbox%raw%offsets, offsets, [last])
     call reserve(inbox%from_one, last)
-    do i = 1, last
-      inbox%from_one(i) = offsets(i) + 1
-    end do
-    inbox%offsets => inbox%from_one(:last)
-    inbox%values = array(inbox%raw%values, offsets(last), sent%width, sent%item_bytes, sent%element)
+    call c_f_pointer(c_loc(inbox%from_one), inbox%offsets, [last])
+    call shift(last, offsets, 1_int64, inbox%offsets)
+    inbox%element = sent%element
+    inbox%width = sent%width
+    inbox%items = offsets(last)
   end subroutine
 
   !> The inbox's values. Asking for another type than was sent is a mistake in the program, and ends it.
   type(array) function values_of(inbox, element)
     type(herald_inbox), intent(in) :: inbox
     integer(c_int), value :: element
-    if (inbox%values%element /= element) error stop "herald_values: the inbox has no values of this type and kind"
-    values_of = inbox%values
+    if (inbox%element /= element) error stop "herald_values: the inbox has no values of this type and kind"
+    values_of = array(inbox%raw%values, inbox%items, inbox%width, 0, element)
   end function
 
   subroutine take_int32(inbox, offsets)
@@ -133,6 +134,13 @@ contains
       address = c_loc(inbox%from_zero)
     end if
   end function
+
+  pure subroutine shift(count, offsets, by, shifted)
+    integer(c_size_t), intent(in) :: count
+    integer(int64), intent(in) :: offsets(count), by
+    integer(int64), intent(out) :: shifted(count)
+    shifted = offsets + by
+  end subroutine
 
   subroutine reserve(room, length)
     integer(int64), pointer, contiguous, intent(inout) :: room(:)

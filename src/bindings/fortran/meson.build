@@ -38,10 +38,17 @@ foreach line : checksums.strip().split('\n')
   rebuild_flag += line.split()[0]
 endforeach
 
+# A call passes through several modules, which would add a seventh to the shortest.
+inlining = []
+if get_option('default_library') == 'shared' and fortran.get_id() == 'gcc'
+  inlining = ['-flto', '-flto-partition=one', '-finline-limit=1000']
+endif
+
 # -frecursive keeps local variables on the stack, as threads need.
 fortran_lib = library('herald-fortran', fortran_sources,
   fortran_args: [mpi_fortran_cflags, strict_fortran, rebuild_flag,
-    fortran.get_supported_arguments('-frecursive', '-fno-semantic-interposition', '-fno-plt')],
+    fortran.get_supported_arguments('-frecursive', '-fno-semantic-interposition', '-fno-plt'), inlining],
+  link_args: inlining,
   link_with: herald_lib,
   link_language: 'fortran',
   version: meson.project_version(),

@@ -85,6 +85,15 @@ contains
     untyped = array_of(values, ELEMENT_CODE, storage_size(values))
   end function
 
+  !> A pointer keeps its bounds, and `untyped` would take an upper one of -1 for gfortran's mark of an assumed size.
+  type(array) function pointed_at(values)
+    ELEMENT, contiguous, pointer, intent(in) :: values(..)
+    pointed_at = untyped(values)
+    if (pointed_at%items >= 0) return
+    pointed_at%items = size(values, rank(values), c_size_t)
+    if (size(values) > 0) pointed_at%address = c_loc(values)
+  end function
+
   !> Points at all the inbox's values, end to end.
   subroutine flat_values(inbox, values)
     type(herald_inbox), intent(in) :: inbox
@@ -258,7 +267,7 @@ contains
     ELEMENT, contiguous, pointer, intent(in) :: ghosts(..)
     type(herald_halo_request), intent(out) :: request
     integer, optional, intent(out) :: ierror
-    call report(exchange(halo, untyped(owned), untyped(ghosts), request=request), ierror)
+    call report(exchange(halo, untyped(owned), pointed_at(ghosts), request=request), ierror)
   end subroutine
 
   !> Likewise.
@@ -269,7 +278,7 @@ contains
     integer(c_int), intent(in) :: op
     type(herald_halo_request), intent(out) :: request
     integer, optional, intent(out) :: ierror
-    call report(exchange(halo, untyped(owned), untyped(ghosts), op, request), ierror)
+    call report(exchange(halo, pointed_at(owned), untyped(ghosts), op, request), ierror)
   end subroutine
 
 #undef ELEMENT

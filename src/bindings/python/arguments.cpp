@@ -97,7 +97,8 @@ Integer integer_from(py::handle given, const char* name) {
 template <class Integer>
 integers<Integer>::integers(py::handle given, const char* name) {
   if (!py::isinstance<py::array>(given)) {
-    if (!py::isinstance<py::iterable>(given)) reject(name, "must be an array or a list, not " + type_name(given));
+    if (!py::isinstance<py::iterable>(given))
+      reject(name, "must be an array or a list, not " + type_name(given));
     copy_.reserve(py::len_hint(given));
     for (const py::handle entry : given) copy_.push_back(integer_from<Integer>(entry, name));
     return;
@@ -108,7 +109,8 @@ integers<Integer>::integers(py::handle given, const char* name) {
   if (array.size() == 0) return;
   const py::dtype dtype = array.dtype();
   const char kind = dtype.kind();
-  if (kind != 'i' && kind != 'u') reject(name, "must be integers, not " + dtype.attr("name").cast<std::string>());
+  if (kind != 'i' && kind != 'u')
+    reject(name, "must be integers, not " + dtype.attr("name").cast<std::string>());
 
   if (is_array_of<Integer>(array, dtype)) {
     borrowed_ = array;
@@ -145,7 +147,8 @@ py::tuple item_type::description() const {
 items::items(py::handle given, const char* name)
     : array_{contiguous_array(given, name)},
       type_{array_.dtype(), {array_.shape() + 1, array_.shape() + array_.ndim()}},
-      is_empty_list_{array_.size() == 0 && py::isinstance<py::sequence>(given) && !py::hasattr(given, "dtype")} {}
+      is_empty_list_{array_.size() == 0 && py::isinstance<py::sequence>(given) &&
+                     !py::hasattr(given, "dtype")} {}
 
 items::items(py::handle given, const char* name, const item_type& type)
     : items{py::isinstance<py::array>(given) ? py::reinterpret_borrow<py::object>(given)
@@ -183,7 +186,8 @@ void items::settle_type(const notifier& n) {
 }
 
 bool types_differ(const error& failure) {
-  return std::string_view{failure.what()}.find(std::string{"the "} + type_term + " differs") != std::string::npos;
+  return std::string_view{failure.what()}.find(std::string{"the "} + type_term + " differs") !=
+         std::string::npos;
 }
 
 }  // namespace herald::bindings::python

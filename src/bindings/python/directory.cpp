@@ -19,9 +19,7 @@ std::unique_ptr<bound_directory> make_directory(const notifier& n, py::handle mi
     return items{py::array{py::reinterpret_borrow<py::object>(missing)}[py::none{}], "missing"};
   });
   with_common_type(n, one, [&] {
-    const detail::terms agreed{"directory", {{{type_term, one.type().fingerprint}}}};
-    std::vector<int> nobody;
-    without_gil([&] { detail::run(n, {.agreed = &agreed}, {.senders = &nobody}); });
+    without_gil([&] { agree(n, {"directory", {{{type_term, one.type().fingerprint}}}}); });
   });
   const std::span<const std::byte> value = one.bytes();
   auto entries = without_gil([&] { return directory_with(n, {value.begin(), value.end()}); });
@@ -30,9 +28,8 @@ std::unique_ptr<bound_directory> make_directory(const notifier& n, py::handle mi
 
 template <bool replace>
 void store(bound_directory& d, py::handle ids, py::handle values) {
-  const auto given = read_or_refuse(d.n, "directory", [&] {
-    return std::pair{id_list{ids, "ids"}, items{values, "values", d.type}};
-  });
+  const auto given = read_or_refuse(
+      d.n, "directory", [&] { return std::pair{id_list{ids, "ids"}, items{values, "values", d.type}}; });
   const std::span<const std::byte> bytes = given.second.bytes();
   without_gil([&] { d.entries.store(given.first, bytes, replace); });
 }

@@ -32,7 +32,8 @@ class guarded {
 using bound_halo = guarded<raw_halo>;
 
 bound_halo make_halo(const notifier& n, py::handle owned_count, py::handle owners, py::handle indices) {
-  const auto count = read_or_refuse(n, "halo", [&] { return integer_from<std::int64_t>(owned_count, "owned_count"); });
+  const auto count =
+      read_or_refuse(n, "halo", [&] { return integer_from<std::int64_t>(owned_count, "owned_count"); });
   const auto ranks = read_or_refuse(n, "halo", [&] { return index_list{owners, "owners"}; });
   const auto entries = read_or_refuse(n, "halo", [&] { return index_list{indices, "indices"}; });
   return bound_halo{std::in_place, without_gil([&] { return raw_halo{n, count, ranks, entries}; })};
@@ -75,14 +76,16 @@ halo_arrays read_arrays(halo_direction direction, py::handle given, py::object r
     throw std::invalid_argument{"owned is not aligned for its dtype"};
   }
   py::array written = output.array();
-  const detail::raw_halo_field field{input.bytes(), writable_bytes(written), chosen.element_size,
-                                     type.bytes / chosen.element_size, chosen.fold, type.fingerprint};
+  const detail::raw_halo_field field{input.bytes(),       writable_bytes(written),
+                                     chosen.element_size, type.bytes / chosen.element_size,
+                                     chosen.fold,         type.fingerprint};
   return {std::move(result), std::move(output), std::move(input), field};
 }
 
 /// An update without an array for the ghosts makes one.
 halo_arrays update_arrays(const bound_halo& h, py::handle owned, py::handle ghosts) {
-  if (!ghosts.is_none()) return read_arrays(halo_direction::update, owned, py::reinterpret_borrow<py::object>(ghosts), {});
+  if (!ghosts.is_none())
+    return read_arrays(halo_direction::update, owned, py::reinterpret_borrow<py::object>(ghosts), {});
   const items values{owned, "owned"};
   return read_arrays(halo_direction::update, values.array(), new_array(values.type(), h->ghost_count()), {});
 }
@@ -93,7 +96,8 @@ halo_arrays accumulation_arrays(py::handle ghosts, py::handle owned, py::handle 
 
 template <class Read>
 py::object run_exchange(const bound_halo& h, halo_direction direction, Read read) {
-  const halo_arrays arrays = read_or(read, [&](const std::string& cause) { h->run({direction, {}, {}, cause}); });
+  const halo_arrays arrays =
+      read_or(read, [&](const std::string& cause) { h->run({direction, {}, {}, cause}); });
   without_gil([&] { h->run({direction, {&arrays.field, 1}}); });
   if (arrays.is_copy()) arrays.result[py::ellipsis{}] = arrays.output.array();
   return arrays.result;
@@ -122,7 +126,8 @@ bound_exchange start_exchange(const bound_halo& h, halo_direction direction, Rea
   }
   const detail::halo_call input{direction, {arrays ? &arrays->field : nullptr, arrays ? 1U : 0U}, {}, fault};
   pending_exchange started = without_gil([&] { return h->start(input); });
-  return {arrays ? arrays->result : py::none{}, guarded<abandoned_exchange>{std::in_place, std::move(started)}};
+  return {arrays ? arrays->result : py::none{},
+          guarded<abandoned_exchange>{std::in_place, std::move(started)}};
 }
 
 void define_pending(py::module_& module) {
@@ -170,7 +175,8 @@ Copies each owned entry to its ghosts, and returns those: in `ghosts`, or else i
       .def(
           "accumulate",
           [](const bound_halo& h, py::handle ghosts, py::handle owned, py::handle op) {
-            return run_exchange(h, halo_direction::accumulate, [&] { return accumulation_arrays(ghosts, owned, op); });
+            return run_exchange(h, halo_direction::accumulate,
+                                [&] { return accumulation_arrays(ghosts, owned, op); });
           },
           arg("ghosts"), arg("owned"), arg("op") = add, R"(accumulate(ghosts, owned, op=numpy.add) -> ndarray
 
@@ -186,21 +192,25 @@ The non-blocking update. `ghosts` must be contiguous.)")
       .def(
           "start_accumulate",
           [](const bound_halo& h, py::handle ghosts, py::handle owned, py::handle op) {
-            return start_exchange(h, halo_direction::accumulate, [&] { return accumulation_arrays(ghosts, owned, op); });
+            return start_exchange(h, halo_direction::accumulate,
+                                  [&] { return accumulation_arrays(ghosts, owned, op); });
           },
           arg("ghosts"), arg("owned"), arg("op") = add,
           R"(start_accumulate(ghosts, owned, op=numpy.add) -> PendingExchange
 
 The non-blocking accumulation. `owned` must be contiguous.)")
       .def_property_readonly(
-          "owned_count", [](const bound_halo& h) { return h->owned_count(); }, "The entries that this rank owns.")
+          "owned_count", [](const bound_halo& h) { return h->owned_count(); },
+          "The entries that this rank owns.")
       .def_property_readonly(
-          "ghost_count", [](const bound_halo& h) { return h->ghost_count(); }, "The ghosts that this rank holds.")
+          "ghost_count", [](const bound_halo& h) { return h->ghost_count(); },
+          "The ghosts that this rank holds.")
       .def_property_readonly(
           "senders", [](py::handle self) { return view_of(self.cast<const bound_halo&>()->senders(), self); },
           "The ranks that send here in an update, ascending.")
       .def_property_readonly(
-          "receivers", [](py::handle self) { return view_of(self.cast<const bound_halo&>()->receivers(), self); },
+          "receivers",
+          [](py::handle self) { return view_of(self.cast<const bound_halo&>()->receivers(), self); },
           "The ranks that this one sends to in an update, ascending.");
 }
 

@@ -15,14 +15,16 @@ void require_same_mpi() {
   const py::tuple vendor = py::module_::import("mpi4py.MPI").attr("get_vendor")();
   const std::string name = py::str(vendor[0]);
   if ((name == "Open MPI") == built_with_open_mpi) return;
-  throw py::import_error{"mpi4py uses " + name + ", but herald was built with another MPI. Install herald again, " +
-                         "with --config-settings=setup-args=-Dmpi=" + (built_with_open_mpi ? "mpich" : "ompi-c")};
+  throw py::import_error{
+      "mpi4py uses " + name + ", but herald was built with another MPI. Install herald again, " +
+      "with --config-settings=setup-args=-Dmpi=" + (built_with_open_mpi ? "mpich" : "ompi-c")};
 }
 
 void define_error(py::module_& module) {
   // Never released, since the interpreter is gone before static objects are.
   static const py::handle type = py::exception<error>{module, "Error", PyExc_ValueError}.release();
-  type.attr("__doc__") = "Bad input. A collective call raises it on every rank, naming the rank and the cause.";
+  type.attr("__doc__") =
+      "Bad input. A collective call raises it on every rank, naming the rank and the cause.";
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
       std::rethrow_exception(std::move(thrown));

@@ -29,7 +29,7 @@ struct messages_to_send {
 };
 
 py::object deliver(const notifier& n, detail::operation_name operation, messages_to_send given,
-                                     bool with_offsets) {
+                   bool with_offsets) {
   return with_common_type(n, given.values, [&] {
     const item_type& type = given.values.type();
     auto in = std::make_unique<detail::raw_inbox>();
@@ -48,8 +48,7 @@ py::object notify_payload(const notifier& n, py::handle receivers, py::handle va
   return deliver(n, operation, read_or_refuse(n, operation, read), false);
 }
 
-py::object notify_payloadv(const notifier& n, py::handle receivers, py::handle values,
-                                             py::handle offsets) {
+py::object notify_payloadv(const notifier& n, py::handle receivers, py::handle values, py::handle offsets) {
   constexpr detail::operation_name operation{"notify_payloadv"};
   const auto read = [&] {
     return messages_to_send{{receivers, "receivers"}, {values, "values"}, {offsets, "offsets"}};

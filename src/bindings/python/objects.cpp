@@ -18,7 +18,8 @@ struct pickles {
 
 pickles pickle_all(py::handle by_receiver) {
   if (!py::isinstance<py::dict>(by_receiver) && !py::hasattr(by_receiver, "items")) {
-    throw std::invalid_argument{std::string{"exchange takes a dict, not "} + Py_TYPE(by_receiver.ptr())->tp_name};
+    throw std::invalid_argument{std::string{"exchange takes a dict, not "} +
+                                Py_TYPE(by_receiver.ptr())->tp_name};
   }
   // A list of its own, as pickling runs the user's code.
   const auto entries = py::reinterpret_steal<py::list>(PyMapping_Items(by_receiver.ptr()));
@@ -45,8 +46,10 @@ py::dict exchange_objects(const notifier& n, py::handle by_receiver) {
   constexpr detail::terms agreed{"exchange"};
   const pickles sent = read_or_refuse(n, agreed.operation, [&] { return pickle_all(by_receiver); });
   detail::raw_inbox in;
-  const detail::call input{
-      .kind = detail::call_kind::payloadv, .receivers = sent.receivers, .agreed = &agreed, .pieces = sent.bytes};
+  const detail::call input{.kind = detail::call_kind::payloadv,
+                           .receivers = sent.receivers,
+                           .agreed = &agreed,
+                           .pieces = sent.bytes};
   without_gil([&] { detail::run(n, input, {.messages = &in}); });
 
   py::dict by_sender;

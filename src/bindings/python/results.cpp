@@ -9,7 +9,8 @@ namespace {
 
 using numpy_api = py::detail::npy_api;
 
-/// A view of `data`, or without that a new array. pybind11's constructors would double the time of a small call.
+/// A view of `data`, or without that a new array. pybind11's constructors would double the time of a small
+/// call.
 py::array make_array(const py::dtype& dtype, std::size_t count, std::span<const py::ssize_t> item_shape,
                      const void* data = nullptr, py::handle owner = {}, int flags = 0) {
   constexpr std::size_t most_dimensions = 64;
@@ -19,8 +20,8 @@ py::array make_array(const py::dtype& dtype, std::size_t count, std::span<const 
 
   const numpy_api& numpy = numpy_api::get();
   auto made = py::reinterpret_steal<py::array>(numpy.PyArray_NewFromDescr_(
-      numpy.PyArray_Type_, dtype.inc_ref().ptr(), static_cast<int>(item_shape.size() + 1), shape.data(), nullptr,
-      const_cast<void*>(data), data != nullptr ? flags : 0, nullptr));
+      numpy.PyArray_Type_, dtype.inc_ref().ptr(), static_cast<int>(item_shape.size() + 1), shape.data(),
+      nullptr, const_cast<void*>(data), data != nullptr ? flags : 0, nullptr));
   if (!made) throw py::error_already_set{};
   if (data != nullptr) numpy.PyArray_SetBaseObject_(made.ptr(), owner.inc_ref().ptr());
   return made;
@@ -36,7 +37,9 @@ py::handle interned(const char* name) { return PyUnicode_InternFromString(name);
 
 }  // namespace
 
-py::array new_array(const item_type& type, std::size_t count) { return make_array(type.dtype, count, type.shape); }
+py::array new_array(const item_type& type, std::size_t count) {
+  return make_array(type.dtype, count, type.shape);
+}
 
 py::array copy_of(std::span<const int> ranks) {
   py::array copy = make_array(dtype_of<int>(), ranks.size(), {});

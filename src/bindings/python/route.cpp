@@ -28,8 +28,8 @@ template <direction way>
 py::array move_items(const bound_route& r, py::handle given) {
   items values = read_or_refuse(r.n, "route", [&] { return items{given, "the input"}; });
   return with_common_type(r.n, values, [&] {
-    py::array result =
-        read_or_refuse(r.n, "route", [&] { return new_array(values.type(), untyped_route::results(r.along, way)); });
+    py::array result = read_or_refuse(
+        r.n, "route", [&] { return new_array(values.type(), untyped_route::results(r.along, way)); });
     move_typed(r, way, values, values.payload(), detail::output{writable_bytes(result)});
     return result;
   });

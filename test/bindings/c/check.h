@@ -19,6 +19,8 @@ int blames_last_rank(herald_status status, const char* cause);
 
 void test_exchanges(herald_notifier* n);
 void test_superset(void);
+void test_outbox(herald_notifier* n);
+void test_message_queue(herald_notifier* n);
 void test_route(herald_notifier* n);
 void test_directory(herald_notifier* n);
 void test_halo(herald_notifier* n);

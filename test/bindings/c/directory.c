@@ -23,8 +23,8 @@ void test_directory(herald_notifier* n) {
   CHECK(blames_last_rank(herald_directory_insert(directory, bad ? NULL : ids, 2, values), "ids is null"));
   CHECK(blames_last_rank(herald_directory_update(directory, ids, 2, bad ? NULL : values), "values is null"));
   CHECK(blames_last_rank(herald_directory_find(directory, ids, 2, bad ? NULL : values), "values is null"));
-  CHECK(blames_last_rank(bad ? herald_directory_refuse(directory, "no") : herald_directory_erase(directory, ids, 2),
-                         ": no"));
+  CHECK(blames_last_rank(
+      bad ? herald_directory_refuse(directory, "no") : herald_directory_erase(directory, ids, 2), ": no"));
   check_found(directory, -1, -1);
 
   const int next = (rank + 1) % ranks;

@@ -126,8 +126,8 @@ void test_exchanges(herald_notifier* n) {
 }
 
 /* Each rank sends to the next, and to nobody else. */
-static int claim_previous(void* context, const int* receivers, size_t count, herald_rank_list* extra_receivers,
-                          herald_rank_list* senders) {
+static int claim_previous(void* context, const int* receivers, size_t count,
+                          herald_rank_list* extra_receivers, herald_rank_list* senders) {
   (void)context, (void)receivers, (void)count, (void)extra_receivers;
   return herald_rank_list_add(senders, (rank + ranks - 1) % ranks);
 }
@@ -138,7 +138,8 @@ static void test_trusted_fault(void) {
   herald_inbox inbox = HERALD_INBOX_INIT;
   const int next = (rank + 1) % ranks;
   CHECK_OK(herald_create_superset(MPI_COMM_WORLD, claim_previous, NULL, 1, &n));
-  const herald_status status = herald_notify_payload(n, &next, 1, is_culprit() ? NULL : &rank, sizeof rank, &inbox);
+  const herald_status status =
+      herald_notify_payload(n, &next, 1, is_culprit() ? NULL : &rank, sizeof rank, &inbox);
   CHECK(status == (is_culprit() || rank == 0 ? HERALD_BAD_INPUT : HERALD_OK));
   herald_inbox_free(&inbox);
   herald_destroy(&n);

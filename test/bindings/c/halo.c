@@ -63,11 +63,13 @@ static void test_bad_exchanges(herald_halo* halo) {
   const herald_type type = HERALD_DOUBLE_COMPLEX;
   check_heard_by(ranks - 2, herald_halo_update(halo, bad ? NULL : owned, ghosts, 8), "input is null");
   check_heard_by(ranks - 2, herald_halo_update(halo, owned, ghosts, bad ? 0 : 8), "size is 0");
-  check_heard_by(ranks - 2, bad ? herald_halo_refuse(halo, 1, "no", NULL) : herald_halo_update(halo, owned, ghosts, 8),
+  check_heard_by(ranks - 2,
+                 bad ? herald_halo_refuse(halo, 1, "no", NULL) : herald_halo_update(halo, owned, ghosts, 8),
                  ": no");
   check_heard_by(0, herald_halo_accumulate(halo, ghosts, owned, type, 1, bad ? HERALD_MIN : HERALD_SUM),
                  "no such operation");
-  check_heard_by(0, herald_halo_accumulate(halo, ghosts, owned, type, bad ? SIZE_MAX : 1, HERALD_SUM), "width");
+  check_heard_by(0, herald_halo_accumulate(halo, ghosts, owned, type, bad ? SIZE_MAX : 1, HERALD_SUM),
+                 "width");
   CHECK(herald_halo_accumulate_with(halo, ghosts, owned, 8, NULL, NULL) == HERALD_BAD_INPUT);
   CHECK(herald_halo_start_update(halo, owned, ghosts, 8, NULL) == HERALD_BAD_INPUT);
 }
@@ -80,8 +82,10 @@ void test_halo(herald_notifier* n) {
   const uint64_t owned_ids[owned_count] = {10 * (uint64_t)rank, 10 * (uint64_t)rank + 1};
   const uint64_t ghost_ids[ghost_count] = {10 * (uint64_t)next + 1, owned_ids[0], 10 * (uint64_t)next + 1};
   herald_halo* halos[2];
-  CHECK(blames_last_rank(herald_halo_create(n, 2, owners, bad ? NULL : indices, 3, &halos[0]), "indices is null"));
-  CHECK(blames_last_rank(herald_halo_from_ids(n, bad ? NULL : owned_ids, 2, NULL, 0, &halos[1]), "owned_ids"));
+  CHECK(blames_last_rank(herald_halo_create(n, 2, owners, bad ? NULL : indices, 3, &halos[0]),
+                         "indices is null"));
+  CHECK(
+      blames_last_rank(herald_halo_from_ids(n, bad ? NULL : owned_ids, 2, NULL, 0, &halos[1]), "owned_ids"));
   CHECK(halos[0] == NULL && halos[1] == NULL);
 
   CHECK_OK(herald_halo_create(n, owned_count, owners, indices, ghost_count, &halos[0]));

@@ -71,6 +71,8 @@ int main(int argc, char** argv) {
     CHECK(herald_description(n)[0] != '\0');
     test_exchanges(n);
     if (strcmp(algorithm, "auto") == 0 || strcmp(algorithm, "nbx") == 0) {
+      test_outbox(n);
+      test_message_queue(n);
       test_route(n);
       test_directory(n);
       test_halo(n);

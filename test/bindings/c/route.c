@@ -52,8 +52,8 @@ static void test_bad_moves(herald_route* route) {
   CHECK(ranks == 1 || blames_last_rank(herald_route_forward(route, room, bad ? 2 : size, room), "differs"));
   CHECK(blames_last_rank(herald_route_forwardv(route, room, size, bad ? NULL : offsets, &in), "offsets"));
   CHECK(blames_last_rank(herald_route_forwardv(route, room, size, offsets, bad ? NULL : &in), "inbox"));
-  CHECK(blames_last_rank(bad ? herald_route_refuse(route, NULL) : herald_route_forward(route, room, size, room),
-                         "refused"));
+  CHECK(blames_last_rank(
+      bad ? herald_route_refuse(route, NULL) : herald_route_forward(route, room, size, room), "refused"));
   CHECK(herald_route_forward(NULL, room, size, room) == HERALD_BAD_INPUT);
   herald_inbox_free(&in);
 }
@@ -64,7 +64,8 @@ void test_route(herald_notifier* n) {
   const int failed_search = is_culprit() ? -1 : 0;
   herald_route* route = NULL;
   CHECK(blames_last_rank(herald_route_create(n, &failed_search, 1, &route), "owner -1") && route == NULL);
-  CHECK(blames_last_rank(herald_route_create(n, is_culprit() ? NULL : owners, items, &route), "owners is null"));
+  CHECK(blames_last_rank(herald_route_create(n, is_culprit() ? NULL : owners, items, &route),
+                         "owners is null"));
   CHECK(blames_last_rank(herald_route_create(n, owners, items, is_culprit() ? NULL : &route), "place"));
 
   CHECK_OK(herald_route_create(n, owners, items, &route));

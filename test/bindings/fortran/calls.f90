@@ -53,6 +53,40 @@ contains
     call herald_destroy(in)
   end subroutine
 
+  !> gfortran marks an assumed size by an upper bound of -1, which a real array may have too.
+  subroutine test_any_bounds(n)
+    type(herald_notifier), intent(in) :: n
+    type(herald_inbox) :: in
+    type(herald_halo) :: halo
+    type(herald_halo_request) :: request
+    integer, allocatable, target :: none(:), below(:)
+    integer, target :: fixed(-2:-1)
+    integer, pointer :: values(:)
+
+    allocate (none(0:-1), below(-2:-1))
+    below = rank
+    fixed = rank
+    call herald_notify_payload(n, none, none, in)
+    call herald_notify_payload(n, [next, next], below, in)
+    call herald_notify_payload(n, [next, next], fixed, in)
+    call herald_values(in, values)
+    call check(all(values == [previous, previous]), "negative bounds")
+
+    call herald_halo_create(n, 2, [next, next], [1, 2], halo)
+    call herald_halo_start_update(halo, fixed, below, request)
+    call herald_halo_wait(request)
+    call check(all(below == next), "negative bounds of ghosts")
+    call update_through_pointer(fixed)
+    call herald_destroy(halo)
+    call herald_destroy(in)
+  contains
+    subroutine update_through_pointer(ghosts)
+      integer, pointer, contiguous, intent(in) :: ghosts(:)
+      call herald_halo_update(halo, below, ghosts)
+      call check(all(ghosts == modulo(rank + 2, ranks)), "negative bounds of a pointer")
+    end subroutine
+  end subroutine
+
   subroutine test_route(n)
     type(herald_notifier), intent(in) :: n
     type(herald_route) :: route
