@@ -1,4 +1,4 @@
-// Items of 0 to 7 values travel along a route that exists already, beside MPI_Alltoallv and Zoltan's plan.
+// Items of random lengths travel along a route that exists already, beside MPI_Alltoallv and Zoltan's plan.
 // Each contender ends up with the values and their offsets.
 
 #include <herald/route.hpp>
@@ -23,9 +23,8 @@ struct ragged {
 
   std::size_t size() const { return offsets.size() - 1; }
   int length(std::size_t item) const { return static_cast<int>(offsets[item + 1] - offsets[item]); }
-  void append(const contest& rules, int rank, std::size_t round, std::size_t item) {
-    const std::uint64_t lot = rules.draw(rank, round, item);
-    for (std::uint64_t i = 0; i < lot % 8; ++i) values.push_back(lot + i);
+  void append(std::uint64_t lot, std::size_t longest) {
+    for (std::uint64_t i = 0; i < lot % (longest + 1); ++i) values.push_back(lot + i);
     offsets.push_back(values.size());
   }
   template <class Lengths>
@@ -153,9 +152,7 @@ class zoltan_plan {
 };
 #endif
 
-}  // namespace
-
-void routev_contest(const contest& rules) {
+void hold_routev(const contest& rules, std::size_t longest) {
   const notifier& n = rules.n;
   std::vector<int> owners;
   std::array<ragged, rounds> items;
@@ -165,8 +162,8 @@ void routev_contest(const contest& rules) {
       const int owner = static_cast<int>(rules.draw(from, rounds, i) % n.size());
       if (from == n.rank()) owners.push_back(owner);
       for (std::size_t round = 0; round < rounds; ++round) {
-        if (from == n.rank()) items[round].append(rules, from, round, i);
-        if (owner == n.rank()) arrivals[round].append(rules, from, round, i);
+        if (from == n.rank()) items[round].append(rules.draw(from, round, i), longest);
+        if (owner == n.rank()) arrivals[round].append(rules.draw(from, round, i), longest);
       }
     }
   }
@@ -194,7 +191,9 @@ void routev_contest(const contest& rules) {
     along.forwardv(items[round].values, items[round].offsets, in);
     return !verify || inbox_is(arrivals[round]);
   };
-  rules.hold("forward", {{"forwardv", false, forwardv}, {"MPI_Alltoallv", true, forward_by(plain)}, zoltan});
+  const std::string lengths = " 0 to " + std::to_string(longest) + " values";
+  rules.hold("forward" + lengths,
+             {{"forwardv", false, forwardv}, {"MPI_Alltoallv", true, forward_by(plain)}, zoltan});
 
   const auto reversev = [&](std::size_t round, bool verify) {
     along.reversev(arrivals[round].values, arrivals[round].offsets, in);
@@ -204,7 +203,14 @@ void routev_contest(const contest& rules) {
     plain->reverse(arrivals[round], result);
     return !verify || result == items[round];
   };
-  rules.hold("reverse", {{"reversev", false, reversev}, {"MPI_Alltoallv", true, plain_reverse}});
+  rules.hold("reverse" + lengths, {{"reversev", false, reversev}, {"MPI_Alltoallv", true, plain_reverse}});
+}
+
+}  // namespace
+
+void routev_contest(const contest& rules) {
+  hold_routev(rules, 7);
+  if (rules.items <= 100'000) hold_routev(rules, 100);  // More would take gigabytes.
 }
 
 }  // namespace herald::bench::layers

@@ -136,8 +136,10 @@ void grouping::place(const group& g, const std::byte* block) {
   bucket& b = buckets_[g.bucket];
   b.cursors[0] = const_cast<std::byte*>(block);  // Only `scatter` writes there.
   if (contiguous_) return;
-  for (std::size_t strand = 1; strand < strands; ++strand)
-    b.cursors[strand] = b.cursors[strand - 1] + b.bytes[strand - 1];
+  for (std::size_t strand = 0; strand < strands; ++strand) {
+    if (strand > 0) b.cursors[strand] = b.ends[strand - 1];
+    b.ends[strand] = b.cursors[strand] + b.bytes[strand];
+  }
 }
 
 template <class Copy>
@@ -159,10 +161,37 @@ void grouping::move_items(const item_layout& layout, Copy copy) {
                     [=](std::size_t i, std::size_t strand) { move_item(i, strand, i * bytes, bytes); });
     });
   } else {
-    for_each_item(size_, [=](std::size_t i, std::size_t strand) {
-      move_item(i, strand, layout.start(i), layout.bytes(i, i + 1));
-    });
+    move_uneven_items(layout, copy);
   }
+}
+
+// A memcpy of a length that changes from item to item mispredicts its branches. So a short item moves in
+// whole chunks where both sides have room for the excess, which the strand's later items overwrite.
+template <class Copy>
+void grouping::move_uneven_items(const item_layout& layout, Copy copy) {
+  constexpr std::integral_constant<std::size_t, 64> chunk;
+  constexpr std::size_t most_chunked_bytes = 4 * chunk;
+  std::array<std::size_t, strands> ends{};
+  for (std::size_t strand = 0; strand < strands; ++strand)
+    ends[strand] = layout.start(strand + 1 < strands ? (strand + 1) * (size_ / strands) : size_);
+
+  for_each_item(size_, [=, buckets = buckets_.data(), bucket_of = bucket_of_.data()](std::size_t i,
+                                                                                     std::size_t strand) {
+    const std::size_t start = layout.start(i);
+    const std::size_t bytes = layout.bytes(i, i + 1);
+    bucket& b = buckets[bucket_of[i]];
+    std::byte* const cursor = std::exchange(b.cursors[strand], b.cursors[strand] + bytes);
+    const auto room = std::min<std::size_t>(
+        {ends[strand] - start, bytes_ahead(cursor, b.ends[strand]), most_chunked_bytes});
+    if (bytes + chunk <= room) [[likely]] {
+      std::size_t done = 0;
+      do {
+        copy(start + done, cursor + done, chunk);
+      } while ((done += chunk) < bytes);
+    } else if (bytes != 0) {
+      copy(start, cursor, bytes);
+    }
+  });
 }
 
 void grouping::list_items(std::uint32_t* items) {

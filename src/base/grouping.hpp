@@ -66,6 +66,7 @@ class grouping {
     std::array<std::size_t, strands> counts;
     std::array<std::size_t, strands> bytes;
     std::array<std::byte*, strands> cursors;
+    std::array<std::byte*, strands> ends;
     int owner;
   };
 
@@ -75,6 +76,8 @@ class grouping {
   static void for_each_item(std::size_t items, Visit visit);
   template <class Copy>
   void move_items(const item_layout& layout, Copy copy);
+  template <class Copy>
+  void move_uneven_items(const item_layout& layout, Copy copy);
 
   std::size_t size_ = 0;
   bool contiguous_ = true;

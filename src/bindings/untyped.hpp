@@ -44,16 +44,18 @@ constexpr std::size_t alignment_for(std::size_t element_size) {
   return std::min(element_size & -element_size, widest_vector);
 }
 
-inline bool mpi_is_running() {
+/// Converting a handle at any other time would abort.
+inline void require_running_mpi() {
   int started = 0;
   int ended = 0;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
-  return started != 0 && ended == 0;
+  if (started == 0) throw error{"herald: MPI has not been initialized"};
+  if (ended != 0) throw error{"herald: MPI has been finalized"};
 }
 
 inline MPI_Comm from_fortran(MPI_Fint handle) {
-  if (!mpi_is_running()) return MPI_COMM_NULL;  // Converting would abort; a notifier says what is wrong.
+  require_running_mpi();
   MPI_Comm comm = MPI_Comm_f2c(handle);
   if (comm == MPI_Comm{}) throw error{"herald: " + std::to_string(handle) + " is not a communicator"};
   return comm;
@@ -90,7 +92,10 @@ inline void agree(const notifier& n, const detail::terms& agreed, std::string_vi
 /// Collective. Whichever rank would hold an id answers for it, so all ranks take rank 0's `missing`.
 inline detail::raw_directory directory_with(notifier n, std::vector<std::byte> missing) {
   detail::broadcast(n, {missing, missing, missing.size()}, 0);
-  return {n, missing};
+  detail::raw_directory made{n, missing};
+  made.erase(
+      {});  // An unused directory is known by its place among such, which a garbage collector would change.
+  return made;
 }
 
 inline void find_into(const detail::raw_directory& directory, std::span<const std::uint64_t> ids,

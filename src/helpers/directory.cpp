@@ -1,6 +1,7 @@
 #include <herald/directory.hpp>
 
 #include "base/grouping.hpp"
+#include "base/item_size.hpp"
 #include "helpers/id_table.hpp"
 #include "helpers/transfer.hpp"
 #include "pipeline/communicator.hpp"
@@ -128,8 +129,10 @@ void raw_directory::store(std::span<const std::uint64_t> ids, std::span<const st
     }
 
     std::byte* entry = s.entries.reset(ids.size() * s.table.entry_bytes());
-    for (std::size_t i = 0; i < ids.size(); ++i, entry += s.table.entry_bytes())
-      std::memcpy(detail::store(entry, ids[i]), &records[i * record_bytes], record_bytes);
+    with_item_size(record_bytes, [&](auto bytes) {
+      for (std::size_t i = 0; i < ids.size(); ++i, entry += id_bytes + bytes)
+        std::memcpy(detail::store(entry, ids[i]), &records[i * bytes], bytes);
+    });
     s.send_home(replace ? operation_name{"directory::update"} : operation_name{"directory::insert"}, ids,
                 s.entries.data(), s.table.entry_bytes(), fault);
     s.table.store(s.arrived.values(), replace);

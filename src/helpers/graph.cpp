@@ -1,16 +1,44 @@
 #include <herald/graph.hpp>
 
+#include "base/fail.hpp"
+#include "base/grouping.hpp"
 #include "mpi/private_comm.hpp"
+
+#include <vector>
 
 namespace herald {
 
-MPI_Comm graph_communicator(notifier& n, std::span<const int> receivers) {
-  // Unlike notify, empty messages name a sender once per edge.
+namespace {
+
+/// The sender of each edge that ends here, ascending. Each receiver is told once how many edges it gets.
+std::vector<int> find_sources(const notifier& n, std::span<const int> receivers) {
+  detail::grouping by_receiver;
+  by_receiver.assign(receivers, n.size());
+  std::vector<int> distinct;
+  std::vector<std::size_t> counts;
+  for (const detail::grouping::group& g : by_receiver.groups()) {
+    distinct.push_back(g.owner);
+    counts.push_back(g.count);
+  }
+
+  // The list as it was given lets the error name the entry that is out of range.
+  const bool in_range = distinct.empty() || distinct.back() != detail::grouping::nobody;
+  detail::call announcement = detail::payload_call(in_range ? distinct : receivers, counts, 1);
   constexpr detail::terms agreed{"graph_communicator"};
-  detail::raw_inbox edges;
-  detail::run(n, {.kind = detail::call_kind::payload, .receivers = receivers, .agreed = &agreed},
-              {.messages = &edges});
-  const std::span<const int> sources = edges.senders();
+  announcement.agreed = &agreed;
+  inbox<std::size_t> edges;
+  detail::run(n, announcement, {.messages = &edges.raw()});
+
+  std::vector<int> sources;
+  for (const auto [sender, count] : edges) sources.insert(sources.end(), count[0], sender);
+  return sources;
+}
+
+}  // namespace
+
+MPI_Comm graph_communicator(notifier& n, std::span<const int> receivers) {
+  const std::vector<int> sources =
+      detail::collectively("graph_communicator", [&] { return find_sources(n, receivers); });
 
   // In Open MPI 5, a graph made from a communicator with a topology keeps that topology.
   int topology = MPI_UNDEFINED;

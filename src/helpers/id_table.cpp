@@ -40,36 +40,52 @@ bool id_table::occupied(std::size_t place) const {
 }
 
 void id_table::rebuild(std::size_t places) {
-  const std::size_t bytes = entry_bytes();
-  const std::vector<std::byte> old = std::exchange(slots_, std::vector<std::byte>((places + 1) * bytes));
+  const std::size_t old_slots = slots_.empty() ? 0 : mask_ + 2;
+  const slot_memory old =
+      std::exchange(slots_, slot_memory((places + 1) * entry_bytes(), boost::container::default_init));
   mask_ = places - 1;
-  for (std::size_t place = 0; place <= places; ++place) std::memcpy(slot(place), vacant_slot_.data(), bytes);
-  for (std::size_t at = 0; at < old.size(); at += bytes) {
-    const std::uint64_t id = id_at(&old[at]);
-    if (id != vacant || at + bytes == old.size()) std::memcpy(slot(place_of(id)), &old[at], bytes);
-  }
+  with_item_size(entry_bytes(), [&](auto bytes) {
+    for (std::size_t place = 0; place <= places; ++place)
+      std::memcpy(&slots_[place * bytes], vacant_slot_.data(), bytes);
+    for (std::size_t i = 0; i < old_slots; ++i) {
+      const std::uint64_t id = id_at(&old[i * bytes]);
+      if (id != vacant || i + 1 == old_slots) std::memcpy(slot(place_of(id)), &old[i * bytes], bytes);
+    }
+  });
 }
 
+void id_table::shrink_if_sparse() {
+  if (16 * size_ < mask_) rebuild(std::bit_ceil(4 * size_ + 2));
+}
+
+inline void id_table::prefetch(std::uint64_t id) const { __builtin_prefetch(slot(hash_of(id) & mask_)); }
+
 void id_table::store(std::span<const std::byte> entries, bool replace) {
-  const std::size_t bytes = entry_bytes();
-  for (std::size_t at = 0; at < entries.size(); at += bytes) {
-    if (2 * size_ > mask_) rebuild(2 * (mask_ + 1));
-    if (const std::size_t ahead = at + lookahead * bytes; ahead < entries.size()) {
-      __builtin_prefetch(slot(hash_of(id_at(&entries[ahead])) & mask_));
+  const std::size_t count = entries.size() / entry_bytes();
+  with_item_size(entry_bytes(), [&](auto bytes) {
+    for (std::size_t i = 0; i < count; ++i) {
+      if (i + lookahead < count) prefetch(id_at(&entries[(i + lookahead) * bytes]));
+      const std::uint64_t id = id_at(&entries[i * bytes]);
+      std::size_t place = place_of(id);
+      const bool is_new = !occupied(place);
+      if (is_new && 2 * size_ > mask_) [[unlikely]] {
+        rebuild(std::bit_ceil(2 * (size_ + count - i)));  // Once, in case all the rest are new too.
+        place = place_of(id);
+      }
+      if (is_new || replace) std::memcpy(slot(place), &entries[i * bytes], bytes);
+      size_ += is_new;
+      if (place > mask_) has_last_id_ = true;
     }
-    const std::size_t place = place_of(id_at(&entries[at]));
-    const bool is_new = !occupied(place);
-    if (is_new || replace) std::memcpy(slot(place), &entries[at], bytes);
-    if (is_new) ++size_;
-    if (place > mask_) has_last_id_ = true;
-  }
+  });
+  shrink_if_sparse();
 }
 
 void id_table::erase(std::span<const std::uint64_t> ids) {
-  for (const std::uint64_t id : ids) {
-    if (const std::size_t place = place_of(id); occupied(place)) vacate(place);
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (i + lookahead < ids.size()) prefetch(ids[i + lookahead]);
+    if (const std::size_t place = place_of(ids[i]); occupied(place)) vacate(place);
   }
-  if (16 * size_ < mask_) rebuild(std::bit_ceil(4 * size_ + 2));
+  shrink_if_sparse();
 }
 
 void id_table::vacate(std::size_t place) {
@@ -91,7 +107,7 @@ void id_table::vacate(std::size_t place) {
 void id_table::find(std::span<const std::uint64_t> ids, std::byte* records) const {
   with_item_size(record_bytes(), [&](auto bytes) {
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      if (i + lookahead < ids.size()) __builtin_prefetch(slot(hash_of(ids[i + lookahead]) & mask_));
+      if (i + lookahead < ids.size()) prefetch(ids[i + lookahead]);
       std::memcpy(records + i * bytes, slot(place_of(ids[i])) + id_bytes, bytes);
     }
   });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/vector.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -33,6 +35,8 @@ class id_table {
   void find(std::span<const std::uint64_t> ids, std::byte* records) const;
 
  private:
+  using slot_memory = boost::container::vector<std::byte>;  // It can leave new elements unwritten.
+
   /// Marks a vacant slot. As a user's id, it has a slot of its own after the others.
   static constexpr std::uint64_t vacant = ~std::uint64_t{0};
 
@@ -41,10 +45,12 @@ class id_table {
   std::size_t place_of(std::uint64_t id) const;
   bool occupied(std::size_t place) const;
   void rebuild(std::size_t places);
+  void shrink_if_sparse();
+  void prefetch(std::uint64_t id) const;
   void vacate(std::size_t place);
 
   std::vector<std::byte> vacant_slot_;
-  std::vector<std::byte> slots_;
+  slot_memory slots_;
   std::size_t mask_ = 0;
   std::size_t size_ = 0;
   bool has_last_id_ = false;

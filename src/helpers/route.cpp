@@ -58,7 +58,11 @@ struct route::plan {
   std::size_t results(direction way) const { return way == direction::forward ? arrivals() : owners.size(); }
 
   detail::terms terms_of(detail::operation_name operation, const detail::call& input) const {
-    return {operation, {{{"element size", input.element_size}, {"width", input.width}, {"route", number}}}};
+    // A binding may know more of the type than its size.
+    const detail::terms::term type = input.agreed != nullptr
+                                         ? input.agreed->values[0]
+                                         : detail::terms::term{"element size", input.element_size};
+    return {operation, {{type, {"width", input.width}, {"route", number}}}};
   }
 
   void transfer(detail::schedule& steps, direction way, detail::item_array<const std::byte> in,

@@ -1,6 +1,6 @@
 #include <herald/c/halo.h>
-#include <herald/detail/aligned_memory.hpp>
 
+#include "base/aligned_memory.hpp"
 #include "bindings/arithmetic.hpp"
 #include "bindings/c/arguments.hpp"
 

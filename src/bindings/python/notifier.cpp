@@ -9,8 +9,9 @@ notifier make_notifier(py::handle comm, py::handle algorithm) {
   const py::module_ mpi = py::module_::import("mpi4py.MPI");
   const py::object given = comm.is_none() ? mpi.attr("COMM_WORLD") : py::reinterpret_borrow<py::object>(comm);
   if (!py::isinstance(given, mpi.attr("Comm"))) throw py::type_error{"comm must be an mpi4py communicator"};
+  require_running_mpi();
   // Fortran's handle spares the build mpi4py's headers.
-  MPI_Comm handle = mpi_is_running() ? from_fortran(given.attr("py2f")().cast<MPI_Fint>()) : MPI_COMM_NULL;
+  MPI_Comm handle = from_fortran(given.attr("py2f")().cast<MPI_Fint>());
   const std::string name = py::str(algorithm);
   return without_gil([&] { return notifier_named(handle, name); });
 }

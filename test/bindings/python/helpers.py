@@ -21,6 +21,11 @@ def test_route(n):
     assert [values.tolist() for _, values in inbox] == [[1, 2], [], [rank]]
 
 
+def test_route_from_one_rank(n):
+    route = herald.Route(n, range(ranks) if rank == 0 else [])
+    assert same(route.forward([[to, 7] for to in range(route.size)]), [[rank, 7]])
+
+
 def test_bad_route(n):
     with blames_last_rank("owner -1"):
         herald.Route(n, [spoilt(0, -1)])
@@ -33,6 +38,11 @@ def test_bad_route(n):
         route.reverse(spoilt([1], [None]))
     with blames_last_rank("offsets"):
         route.forwardv([1], spoilt([0, 1], None))
+    if ranks > 1:
+        with blames_last_rank("dtype differs"):
+            route.forward(np.zeros(1, spoilt("f8", "i8")))
+        with blames_last_rank("dtype differs"):
+            route.reversev(np.zeros(1, spoilt("f8", "i8")), [0, 1])
 
 
 def halos(n):
