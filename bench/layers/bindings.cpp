@@ -97,8 +97,8 @@ void three_calls(const contest& rules, c_caller& c) {
         return !verify || fortran_got(round, arrived);
       }));
 
-  std::vector<int> from_one;
-  for (const std::size_t offset : t.offsets) from_one.push_back(static_cast<int>(offset) + 1);
+  std::vector<int> from_one(t.offsets.begin(), t.offsets.end());
+  for (int& offset : from_one) ++offset;
   hold_languages(
       rules, "payloadv",
       [&](std::size_t round, bool verify) {

@@ -42,7 +42,7 @@ class all_to_all_plan {
   all_to_all_plan(const notifier& n, const std::vector<int>& owners)
       : comm_{n.comm()}, order_(owners.size()), here_(n.size()), there_(n.size()) {
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, {}, [&](int item) { return owners[item]; });
+    std::ranges::sort(order_, {}, [&](int item) { return std::pair{owners[item], item}; });
     for (const int owner : owners) ++here_.counts[owner];
     MPI_Alltoall(here_.counts.data(), 1, MPI_INT, there_.counts.data(), 1, MPI_INT, comm_);
     here_.lay_out();
@@ -175,7 +175,7 @@ void hold_routev(const contest& rules, std::size_t longest) {
            std::ranges::equal(in.offsets(), expected.offsets);
   };
   ragged result;
-  const auto forward_by = [&](auto plan) {
+  const auto forward_by = [&](const auto& plan) {
     return [&, plan](std::size_t round, bool verify) {
       plan->forward(items[round], result);
       return !verify || result == arrivals[round];

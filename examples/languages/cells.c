@@ -25,7 +25,7 @@ int main(int argc, char** argv) {
   double heights[cells + 1]; /* The last is the ghost. */
   int owners[cells];
   for (int i = 0; i < cells; ++i) {
-    ids[i] = (uint64_t)(rank + i * ranks);
+    ids[i] = rank + (uint64_t)i * ranks;
     heights[i] = 0.5 * (double)ids[i];
     owners[i] = (int)(ids[i] / cells);
   }
@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
   check(herald_route_forward(route, ids, sizeof *ids, ids));
   check(herald_route_forward(route, heights, sizeof *heights, heights));
 
-  const uint64_t ghost_id = (uint64_t)((rank + 1) % ranks * cells);
+  const uint64_t ghost_id = (uint64_t)((rank + 1) % ranks) * cells;
   herald_halo* halo = NULL;
   check(herald_halo_from_ids(n, ids, cells, &ghost_id, 1, &halo));
   check(herald_halo_update(halo, heights, heights + cells, sizeof *heights));

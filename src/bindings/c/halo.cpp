@@ -82,13 +82,13 @@ halo_arguments accumulation_of(const void* ghosts, void* owned, users_fold& user
 }
 
 /// Blocking if `request` is null.
-herald_status exchange_entries(herald_halo* handle, halo_arguments&& given,
+herald_status exchange_entries(herald_halo* handle, const halo_arguments& given,
                                herald_halo_request** request = nullptr) {
   if (request != nullptr) *request = nullptr;
   return collective_call("halo", [&] {
     const herald_halo& halo = required(handle, "the halo");
     const bool updates = given.direction == halo_direction::update;
-    arguments& checked = given.checked;
+    arguments checked = given.checked;
     size_t entry_size = 0;
     checked.check(!__builtin_mul_overflow(given.element_size, given.width, &entry_size),
                   "width is too large");
@@ -108,7 +108,7 @@ herald_status exchange_entries(herald_halo* handle, halo_arguments&& given,
 
 herald_status start_exchange(herald_halo* halo, halo_arguments&& given, herald_halo_request** request) {
   given.checked.check(request != nullptr, "the request is null");
-  return exchange_entries(halo, std::move(given), request);
+  return exchange_entries(halo, given, request);
 }
 
 }  // namespace
@@ -190,7 +190,7 @@ herald_status herald_halo_refuse(herald_halo* halo, int is_update, const char* c
   halo_arguments given{is_update != 0 ? halo_direction::update : halo_direction::accumulate, nullptr, nullptr,
                        1};
   given.checked.check(false, cause_or_default(cause));
-  return exchange_entries(halo, std::move(given), request);
+  return exchange_entries(halo, given, request);
 }
 
 herald_halo_info herald_halo_describe(const herald_halo* halo) {

@@ -18,7 +18,7 @@ template <class T>
 class guarded {
  public:
   template <class From>
-  explicit guarded(std::in_place_t, From from) : held_{std::make_unique<T>(std::move(from))} {}
+  explicit guarded(std::in_place_t, From&& from) : held_{std::make_unique<T>(std::forward<From>(from))} {}
   guarded(guarded&&) noexcept = default;
   ~guarded() {
     if (held_) waiting_thread::destroy_when_none(std::move(held_));

@@ -30,7 +30,7 @@ void define_error(py::module_& module) {
       std::rethrow_exception(std::move(thrown));
     } catch (const error& cause) {
       // A long cause is cut short on its way between ranks, perhaps within a letter.
-      const std::string_view text = cause.what();
+      const std::string text = cause.what();
       const auto message =
           py::reinterpret_steal<py::object>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
       if (message) PyErr_SetObject(type.ptr(), message.ptr());
