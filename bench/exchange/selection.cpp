@@ -181,6 +181,7 @@ harness::contenders select_contenders(MPI_Comm comm, const exchange_settings& se
     setups.push_back(setup_for(harness::trusted_superset(), settings));
   }
   std::vector<harness::contender_factory> factories;
+  factories.reserve(setups.size());
   for (const harness::herald_setup& setup : setups) {
     factories.emplace_back([setup](MPI_Comm on) { return harness::herald_contender(on, setup); });
   }

@@ -272,7 +272,7 @@ class page_writer {
         page_.begin_shelf(fmt::format("{} in {}", one.pattern, run_name(run)), periods.size());
         const auto end_of = [&](std::size_t parts) { return parts * one.replay->rounds / periods.size(); };
         for (std::size_t i = 0; i < periods.size(); ++i) {
-          add_matrix(page_, fmt::format("calls {} to {}", end_of(i) + 1, end_of(i + 1)), periods[i],
+          add_matrix(page_, fmt::format("rounds {} to {}", end_of(i) + 1, end_of(i + 1)), periods[i],
                      run.where.ranks, scale_for(periods));
         }
       }

@@ -74,9 +74,9 @@ std::string advice(std::span<const case_results> cases) {
   }
   std::string text = fmt::format("advice: use {}, which {}\n", winner, finding);
   if (cases[0].replay) {
-    text += fmt::format("  the {} replayed calls take it {}{}\n", cases[0].replay->rounds,
+    text += fmt::format("  the {} rounds of the replay take it {}{}\n", cases[0].replay->rounds,
                         time_text(total_us(cases[0], winner)),
-                        winner == "auto" ? ", and no other algorithm would save time" : "");
+                        winner == "auto" && has_rival ? ", and none of the others would save time" : "");
   }
   if (winner != "auto") text += comparison(cases, winner, "auto");
   text += comparison(cases, winner, overall_fastest(cases, true));
