@@ -3,7 +3,7 @@
 #include <herald/collectives.hpp>
 #include <herald/herald.hpp>
 
-#include "harness/world.hpp"
+#include "harness/communicators.hpp"
 
 #include <csignal>
 #include <cstdio>
