@@ -68,6 +68,7 @@ bool delivers_small_calls(herald::notifier& n) {
 // Holds the segments that the process has kept, so that the next communicator needs a new one.
 struct spares_in_use {
   spares_in_use() {
+    MPI_Barrier(MPI_COMM_WORLD);  // A segment is spare only once all ranks have let go of it.
     for (const MPI_Comm comm : comms) herald::notifier{comm, herald::algo::node{}}.notify({});
   }
   std::array<test::fresh_comm, 2> comms;
