@@ -11,6 +11,9 @@ foreach name, program : examples
     test('example-@0@-@1@'.format(name, ranks), mpirun, args: [ranks, program], is_parallel: false, timeout: 60)
   endforeach
 endforeach
+adaptive = executable('adaptive', 'adaptive.cpp', dependencies: herald_dep)
+test('example-adaptive', mpirun, args: [get_option('mpi') == 'mpich' ? '2' : '4', adaptive],
+  is_parallel: false, timeout: 60)
 test('example-search-file', mpirun, args: ['3', examples['search'], files('search/ladder.txt'), '5'],
   is_parallel: false, timeout: 60)
 
