@@ -12,27 +12,27 @@
 namespace herald {
 namespace detail {
 
-struct operation;
+struct queued_call;
 
 /// A call in flight, without its type.
 class HERALD_API raw_pending {
  public:
   raw_pending() = default;
-  explicit raw_pending(operation* started) : operation_{started} {}
+  explicit raw_pending(queued_call* started) : call_{started} {}
 
-  bool valid() const { return operation_ != nullptr; }
+  bool valid() const { return call_ != nullptr; }
   bool test();
   void wait(result out);
   call_kind kind() const;
 
   /// Gives up the call, for the constructor to take again.
-  operation* release() { return operation_.release(); }
+  queued_call* release() { return call_.release(); }
 
  private:
   struct HERALD_API drop {
-    void operator()(operation* dropped) const noexcept;
+    void operator()(queued_call* dropped) const noexcept;
   };
-  std::unique_ptr<operation, drop> operation_;
+  std::unique_ptr<queued_call, drop> call_;
 };
 
 }  // namespace detail

@@ -10,8 +10,8 @@ notifier::notifier(MPI_Comm comm, const algorithm& choice, const options& settin
 
 [[gnu::hot]] void detail::run(const notifier& n, const call& input, result out) {
   notifier_state& owner = *state_of(n);
-  call_state state{&owner, terms_of(input), is_global(owner, input)};
-  collectively(state.agreed.operation.text, [&] {
+  call_state state{&owner, arguments_of(input), is_global(owner, input)};
+  collectively(state.arguments.operation.text, [&] {
     pipeline& line = owner.home->begin_blocking_call();
     owner.home->run(state, [&] { return line.run_sparse_call(state, input, out); });
     line.release_scratch();

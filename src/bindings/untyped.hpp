@@ -77,10 +77,11 @@ inline notifier notifier_named(MPI_Comm comm, const std::string& name) {
   return notifier{comm, choice};
 }
 
-/// A global step that only compares `agreed`, and tells all ranks of any `fault`.
-inline void agree(const notifier& n, const detail::terms& agreed, std::string_view fault = {}) {
+/// A global step that only compares `arguments`, and tells all ranks of any `fault`.
+inline void agree(const notifier& n, const detail::collective_arguments& arguments,
+                  std::string_view fault = {}) {
   std::vector<int> nobody;
-  detail::run(n, {.fault = fault, .agreed = &agreed}, {.senders = &nobody});
+  detail::run(n, {.fault = fault, .arguments = &arguments}, {.senders = &nobody});
 }
 
 /// Takes this rank's part in whichever call with a global step the others are making, and fails it.

@@ -3,7 +3,7 @@
 
 #include <herald/collectives/movement.hpp>
 
-#include "collectives/arguments.hpp"
+#include "collectives/argument_check.hpp"
 #include "collectives/transfer.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -16,7 +16,8 @@ void barrier(notifier& n) {
 }
 
 void detail::broadcast(notifier& n, const buffers& data, int root) try {
-  schedule steps = arguments{n, "broadcast", data.element_size}.root(root).length(data.out.size()).begin();
+  schedule steps =
+      argument_check{n, "broadcast", data.element_size}.root(root).length(data.out.size()).begin();
   steps.prefer_single_copy();
   const plan chosen = plan_broadcast(steps, data.out.size(), root);
   in_rounds(data.out.size(), chosen.round_bytes, [&](extent round) {
@@ -34,7 +35,7 @@ void detail::broadcast(notifier& n, const buffers& data, int root) try {
 void detail::scatter(notifier& n, const buffers& data, int root) try {
   const std::size_t block = data.out.size();
   const bool is_root = n.rank() == root;
-  arguments given{n, "scatter", data.element_size};
+  argument_check given{n, "scatter", data.element_size};
   if (is_root) given.require("in", data.in.size(), block * n.size());
   schedule steps = given.root(root).length(block).begin();
   steps.prefer_single_copy();
@@ -51,7 +52,7 @@ void detail::scatter(notifier& n, const buffers& data, int root) try {
 void detail::gather(notifier& n, const buffers& data, int root) try {
   const std::size_t block = data.in.size();
   const bool is_root = n.rank() == root;
-  arguments given{n, "gather", data.element_size};
+  argument_check given{n, "gather", data.element_size};
   if (is_root) given.require("out", data.out.size(), block * n.size());
   schedule steps = given.root(root).length(block).begin();
   steps.prefer_single_copy();
@@ -66,7 +67,7 @@ void detail::gather(notifier& n, const buffers& data, int root) try {
 
 void detail::allgather(notifier& n, const buffers& data) try {
   const std::size_t block = data.in.size();
-  schedule steps = arguments{n, "allgather", data.element_size}
+  schedule steps = argument_check{n, "allgather", data.element_size}
                        .length(block)
                        .require("out", data.out.size(), block * n.size())
                        .begin();
@@ -104,7 +105,7 @@ void swap_blocks(schedule& steps, const buffers& data, group to, group from) {
 }  // namespace
 
 void detail::alltoall(notifier& n, const buffers& data) try {
-  arguments given{n, "alltoall", data.element_size};
+  argument_check given{n, "alltoall", data.element_size};
   if (const std::size_t length = data.in.size() / data.element_size; length % n.size() != 0) {
     given.blame("in has length " + std::to_string(length) + ", which is not a multiple of " +
                 std::to_string(n.size()) + " ranks");
@@ -117,10 +118,10 @@ void detail::alltoall(notifier& n, const buffers& data) try {
 
 void detail::permute(notifier& n, const buffers& data, int destination) try {
   std::vector<int>& senders = scratch_of(*state_of(n)).senders;
-  constexpr terms discovery{"permute"};
-  run(n, {.receivers = {&destination, 1}, .agreed = &discovery}, {.senders = &senders});
+  constexpr collective_arguments discovery{"permute"};
+  run(n, {.receivers = {&destination, 1}, .arguments = &discovery}, {.senders = &senders});
 
-  arguments given{n, "permute", data.element_size};
+  argument_check given{n, "permute", data.element_size};
   if (senders.size() != 1) {
     given.blame("the destinations are not a permutation: " + std::to_string(senders.size()) +
                 " ranks name this one");

@@ -2,7 +2,7 @@
 // the last one the top group holds the result, which then goes to the root or back down to everybody.
 // Groups start at multiples of a power of two, so every tree repeats the same pairwise order.
 
-#include "collectives/arguments.hpp"
+#include "collectives/argument_check.hpp"
 #include "collectives/reducer.hpp"
 
 namespace herald {
@@ -71,7 +71,7 @@ class climb {
 };
 
 void allreduce_as(detail::operation_name name, notifier& n, const buffers& data, const detail::combiner& op) {
-  schedule steps = arguments{n, name, data.element_size}.equal_lengths(data).begin();
+  schedule steps = argument_check{n, name, data.element_size}.equal_lengths(data).begin();
   const stable_input in{data};
   const plan chosen = plan_allreduce(steps, data.in.size(), data.element_size);
   reducer arithmetic{steps, op, chosen, 0};
@@ -90,7 +90,7 @@ void allreduce_as(detail::operation_name name, notifier& n, const buffers& data,
 
 void detail::reduce(notifier& n, const buffers& data, const combiner& op, int root) try {
   const bool is_root = n.rank() == root;
-  arguments given{n, "reduce", data.element_size};
+  argument_check given{n, "reduce", data.element_size};
   if (is_root) given.require("out", data.out.size(), data.in.size());
   schedule steps = given.root(root).length(data.in.size()).begin();
   const stable_input in{data, !is_root || data.in.data() == data.out.data()};

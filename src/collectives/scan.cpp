@@ -5,7 +5,7 @@
 // for all its ranks. They compute the prefixes within the cell, swap totals with the cells that lie alike in
 // sibling groups, and hand each rank its row.
 
-#include "collectives/arguments.hpp"
+#include "collectives/argument_check.hpp"
 #include "collectives/reducer.hpp"
 
 #include <array>
@@ -160,7 +160,7 @@ void exscan_pair(schedule& steps, const buffers& data) {
   steps.step();
 }
 
-void run_scan(const arguments& given, reach kind, const buffers& data, const detail::combiner& op) {
+void run_scan(const argument_check& given, reach kind, const buffers& data, const detail::combiner& op) {
   schedule steps = given.begin();
   if (kind == reach::exclusive && steps.size() == 2) return exscan_pair(steps, data);
   const stable_input in{data};
@@ -183,20 +183,21 @@ void run_scan(const arguments& given, reach kind, const buffers& data, const det
 }  // namespace
 
 void detail::scan(notifier& n, const buffers& data, const combiner& op) try {
-  run_scan(arguments{n, "scan", data.element_size}.equal_lengths(data), reach::inclusive, data, op);
+  run_scan(argument_check{n, "scan", data.element_size}.equal_lengths(data), reach::inclusive, data, op);
 } catch (const std::bad_alloc&) {
   end_job_for_memory("scan");
 }
 
 void detail::exscan(notifier& n, const buffers& data, const combiner& op) try {
-  run_scan(arguments{n, "exscan", data.element_size}.equal_lengths(data), reach::exclusive, data, op);
+  run_scan(argument_check{n, "exscan", data.element_size}.equal_lengths(data), reach::exclusive, data, op);
 } catch (const std::bad_alloc&) {
   end_job_for_memory("exscan");
 }
 
 bool detail::scan_array(notifier& n, const buffers& array, const buffers& totals, const combiner& op) try {
-  run_scan(arguments{n, "scan_array", array.element_size}.require("out", array.out.size(), array.in.size()),
-           reach::exclusive, totals, op);
+  run_scan(
+      argument_check{n, "scan_array", array.element_size}.require("out", array.out.size(), array.in.size()),
+      reach::exclusive, totals, op);
   if (!overlap(array.in, array.out)) return false;
   shift_bytes(array.in, array.out.data());
   return true;

@@ -2,7 +2,7 @@
 // lengths, but for allgatherv by messages. That gathers the lengths first, so that its data can descend a
 // tree.
 
-#include "collectives/arguments.hpp"
+#include "collectives/argument_check.hpp"
 #include "collectives/transfer.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -24,8 +24,8 @@ std::span<const int> all_ranks(const notifier& n) {
   return std::span{ranks}.first(n.size());
 }
 
-void run_as(notifier& n, const arguments& given, detail::call input, detail::raw_inbox& out) {
-  input.agreed = &given.terms();
+void run_as(notifier& n, const argument_check& given, detail::call input, detail::raw_inbox& out) {
+  input.arguments = &given.arguments();
   input.single_copy = true;
   input.fault = given.fault();
   detail::run(n, input, {.messages = &out});
@@ -74,7 +74,7 @@ void detail::scatterv(notifier& n, const call& input, int root, raw_inbox& out) 
     dealt.values = {};
     dealt.offsets = {};
   }
-  run_as(n, arguments{n, "scatterv", input.element_size}.root(root), dealt, out);
+  run_as(n, argument_check{n, "scatterv", input.element_size}.root(root), dealt, out);
 } catch (const std::bad_alloc&) {
   end_job_for_memory("scatterv");
 }
@@ -84,7 +84,7 @@ void detail::gatherv(notifier& n, const call& input, int root, raw_inbox& out) t
   call block = input;
   block.receivers = {&root, 1};
   block.offsets = offsets;
-  run_as(n, arguments{n, "gatherv", input.element_size}.root(root), block, out);
+  run_as(n, argument_check{n, "gatherv", input.element_size}.root(root), block, out);
 } catch (const std::bad_alloc&) {
   end_job_for_memory("gatherv");
 }
@@ -92,13 +92,13 @@ void detail::gatherv(notifier& n, const call& input, int root, raw_inbox& out) t
 void detail::alltoallv(notifier& n, const call& input, raw_inbox& out) try {
   call blocks = input;
   blocks.receivers = all_ranks(n);
-  run_as(n, arguments{n, "alltoallv", input.element_size}, blocks, out);
+  run_as(n, argument_check{n, "alltoallv", input.element_size}, blocks, out);
 } catch (const std::bad_alloc&) {
   end_job_for_memory("alltoallv");
 }
 
 void detail::allgatherv(notifier& n, const call& input, raw_inbox& out) try {
-  const arguments given{n, "allgatherv", input.element_size};
+  const argument_check given{n, "allgatherv", input.element_size};
   if (layout_of(*state_of(n)).shares_memory()) {
     std::vector<std::span<const std::byte>>& copies = scratch_of(*state_of(n)).pieces;
     copies.assign(n.size(), input.values);

@@ -88,7 +88,8 @@ struct raw_directory::state {
     }
     by_home.scatter(sent, {entry_bytes});
 
-    const terms agreed{operation, {{{"size of an entry", table.entry_bytes()}, {"directory", identity()}}}};
+    const collective_arguments arguments{
+        operation, {{{"size of an entry", table.entry_bytes()}, {"directory", identity()}}}};
     detail::run(n,
                 {.kind = call_kind::payloadv,
                  .receivers = receivers,
@@ -97,7 +98,7 @@ struct raw_directory::state {
                  .alignment = id_bytes,
                  .offsets = offsets,
                  .fault = fault,
-                 .agreed = &agreed},
+                 .arguments = &arguments},
                 {.messages = &arrived});
     if (first_call != 0) return;
     first_call = call_number(*state_of(n));

@@ -24,8 +24,8 @@ std::vector<int> find_sources(const notifier& n, std::span<const int> receivers)
   // The list as it was given lets the error name the entry that is out of range.
   const bool in_range = distinct.empty() || distinct.back() != detail::grouping::nobody;
   detail::call announcement = detail::payload_call(in_range ? distinct : receivers, counts, 1);
-  constexpr detail::terms agreed{"graph_communicator"};
-  announcement.agreed = &agreed;
+  constexpr detail::collective_arguments arguments{"graph_communicator"};
+  announcement.arguments = &arguments;
   inbox<std::size_t> edges;
   detail::run(n, announcement, {.messages = &edges.raw()});
 

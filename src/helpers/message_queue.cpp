@@ -43,7 +43,7 @@ struct raw_queue::state {
   notifier n;
   item_type item;
   std::size_t buffer_bytes;
-  terms agreed;
+  collective_arguments arguments;
   int rank = n.rank();
   int ranks = n.size();
   raw_inbox arrived{};
@@ -57,8 +57,9 @@ struct raw_queue::state {
 
 raw_queue::raw_queue(const notifier& n, const item_type& item, std::size_t buffer_bytes)
     : outbox_{item.size, item.alignment},
-      state_{new state{n, item, buffer_bytes != 0 ? buffer_bytes : default_buffer_bytes(n.size()),
-                       terms{run_name, {{{"item size", item.size}, {"item type", item.tag}}}}}} {
+      state_{
+          new state{n, item, buffer_bytes != 0 ? buffer_bytes : default_buffer_bytes(n.size()),
+                    collective_arguments{run_name, {{{"item size", item.size}, {"item type", item.tag}}}}}} {
   outbox_.limit_room(state_->buffer_bytes);
 }
 
@@ -174,7 +175,7 @@ bool raw_queue::deliver(raw_inbox& arrived, std::string_view fault) {
   state& s = *state_;
   const auto has_items = [&](int receiver) { return !outbox_.message_to(receiver).empty(); };
   call input{.fault = fault,
-             .agreed = &s.agreed,
+             .arguments = &s.arguments,
              .vote = s.producing || std::ranges::any_of(outbox_.receivers(), has_items)};
   bool any_vote = false;
   try {

@@ -100,8 +100,8 @@ void exchange_objects(const notifier& n, std::size_t object_size,
       fault = describe_thrown("writing an object");
     }
 
-    const terms agreed{"exchange", {{{"size of the objects' type", object_size}}}};
-    call input{.fault = fault, .agreed = &agreed};
+    const collective_arguments arguments{"exchange", {{{"size of the objects' type", object_size}}}};
+    call input{.fault = fault, .arguments = &arguments};
     streams->outbox.send(n, input, {.messages = &streams->arrived});
   });
 

@@ -277,7 +277,7 @@ void raw_outbox::send(const notifier& n, raw_inbox& out) {
 }
 
 void raw_outbox::send(const notifier& n, call& input, result out) {
-  collectively(input.agreed != nullptr ? input.agreed->operation.text : "outbox::send", [&] {
+  collectively(input.arguments != nullptr ? input.arguments->operation.text : "outbox::send", [&] {
     storage& all = stored();
     // The pipeline could sort them, but it takes longer because it must expect repeats.
     all.ascending = all.receivers;

@@ -78,8 +78,8 @@ struct reply_workspace {
 // Returns what the handler threw, after making the way back fail on every rank.
 std::exception_ptr ask_and_answer(notifier& n, call requests, const replier& handler, raw_inbox& out) {
   std::unique_ptr<reply_workspace> work = reply_workspace::take(handler);
-  const terms there{"request_reply", {{{"element size", requests.element_size}}}};
-  requests.agreed = &there;
+  const collective_arguments there{"request_reply", {{{"element size", requests.element_size}}}};
+  requests.arguments = &there;
   run(n, requests, {.messages = &work->requests});
   work->list_repliers(requests.receivers, n.size());
 
@@ -94,7 +94,7 @@ std::exception_ptr ask_and_answer(notifier& n, call requests, const replier& han
   }
 
   const std::span<const int> repliers = work->repliers;
-  const terms back{"request_reply", {{{"element size of the replies", handler.element_size}}}};
+  const collective_arguments back{"request_reply", {{{"element size of the replies", handler.element_size}}}};
   const bool in_order = work->by_replier.contiguous();
   try {
     run(n,
@@ -104,7 +104,7 @@ std::exception_ptr ask_and_answer(notifier& n, call requests, const replier& han
          .alignment = handler.alignment,
          .fault = fault,
          .known_senders = &repliers,
-         .agreed = &back,
+         .arguments = &back,
          .pieces = work->replies},
         {.messages = in_order ? &out : &work->by_sender});
   } catch (const error&) {

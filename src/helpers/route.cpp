@@ -57,11 +57,13 @@ struct route::plan {
   std::size_t inputs(direction way) const { return way == direction::forward ? owners.size() : arrivals(); }
   std::size_t results(direction way) const { return way == direction::forward ? arrivals() : owners.size(); }
 
-  detail::terms terms_of(detail::operation_name operation, const detail::call& input) const {
+  detail::collective_arguments arguments_of(detail::operation_name operation,
+                                            const detail::call& input) const {
     // A binding may know more of the type than its size.
-    const detail::terms::term type = input.agreed != nullptr
-                                         ? input.agreed->values[0]
-                                         : detail::terms::term{"element size", input.element_size};
+    const detail::collective_arguments::argument type =
+        input.arguments != nullptr
+            ? input.arguments->values[0]
+            : detail::collective_arguments::argument{"element size", input.element_size};
     return {operation, {{type, {"width", input.width}, {"route", number}}}};
   }
 
@@ -97,8 +99,8 @@ route::route(const notifier& n, std::span<const int> owners) try : plan_{std::ma
 
   detail::call announcement = detail::payload_call(p.receivers, p.lengths, 1);
   announcement.fault = fault;
-  constexpr detail::terms agreed{"route"};
-  announcement.agreed = &agreed;
+  constexpr detail::collective_arguments arguments{"route"};
+  announcement.arguments = &arguments;
   detail::run(p.n, announcement, {.messages = &p.counts});
   p.number = detail::call_number(*detail::state_of(n));
   const auto* counts = reinterpret_cast<const std::size_t*>(p.counts.values().data());
@@ -129,7 +131,8 @@ void route::move(direction way, const detail::call& input, const detail::output&
     const bool is_forward = way == direction::forward;
     detail::schedule steps{
         *detail::state_of(p.n),
-        is_forward ? p.terms_of("route::forward", input) : p.terms_of("route::reverse", input), fault};
+        is_forward ? p.arguments_of("route::forward", input) : p.arguments_of("route::reverse", input),
+        fault};
     if (!fault.empty()) steps.step();  // Throws.
     const detail::item_layout layout{input.width * input.element_size};
     p.transfer(steps, way, {input.values.data(), layout}, {result, layout});
@@ -152,7 +155,8 @@ void route::move(direction way, const detail::call& input, detail::raw_inbox& ou
   const bool is_forward = way == direction::forward;
   detail::schedule steps{
       *detail::state_of(p.n),
-      is_forward ? p.terms_of("route::forwardv", input) : p.terms_of("route::reversev", input), fault};
+      is_forward ? p.arguments_of("route::forwardv", input) : p.arguments_of("route::reversev", input),
+      fault};
   if (!fault.empty()) steps.step();  // Throws.
 
   // The lengths go first, as items of their own.

@@ -34,7 +34,7 @@ void communicator::finish(call_state& state, task& body) {
 }
 
 void communicator::attend(call_state& state, task& body) {
-  const operation_name& name = state.agreed.operation;
+  const operation_name& name = state.arguments.operation;
   // Once a rank has seen the fault, others may leave the call at any time, so it must start no restart.
   const bool only_listen = state.failed;
   or_fail([&] {
@@ -58,7 +58,7 @@ void communicator::check_deadline(deadline& limit, const call_state& state, cons
   pipeline_->comm.missing = &missing;
   pipeline_->comm.resume();
   pipeline_->comm.missing = nullptr;
-  if (!body.done()) limit.give_up(state.agreed.operation.text, missing, why);
+  if (!body.done()) limit.give_up(state.arguments.operation.text, missing, why);
 }
 
 // Ranks in different calls have left messages that nothing will ever match, and MPI cannot cancel a send. The

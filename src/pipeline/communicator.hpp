@@ -63,14 +63,14 @@ class communicator final : public background_work {
 
   // Non-blocking calls: queue.cpp.
 
-  operation* start(const std::shared_ptr<notifier_state>& owner, const call& input, bool copy_input);
-  bool test(operation& started);
+  queued_call* start(const std::shared_ptr<notifier_state>& owner, const call& input, bool copy_input);
+  bool test(queued_call& started);
 
   /// Hands over the result, if `out` has a place for it, and the error.
-  std::string wait(operation* started, result out, bool unwinding = false);
+  std::string wait(queued_call* started, result out, bool unwinding = false);
 
   /// Lets a call finish later without its caller. False if it still needs the caller's memory or functions.
-  bool abandon(operation& started);
+  bool abandon(queued_call& started);
 
   // The end: communicator.cpp. Neither waits; what is left goes on in the background.
 
@@ -126,21 +126,21 @@ class communicator final : public background_work {
 
   std::unique_lock<std::mutex> lock_if_needed();
   void drain();
-  void run_until(const operation* goal, bool unwinding);
+  void run_until(const queued_call* goal, bool unwinding);
   void begin_first(bool may_lend);
   bool advance_first(bool may_lend);
   bool pop_if_done();
-  void take_input(operation& started);
-  void recycle(operation* finished);
+  void take_input(queued_call& started);
+  void recycle(queued_call* finished);
 
   std::unique_ptr<connection> connection_;
   std::unique_ptr<pipeline> pipeline_;
   std::atomic<bool> needs_lock_ = false;
   bool released_ = false;
   bool finalizing_ = false;
-  operation* first_ = nullptr;
-  operation* last_ = nullptr;
-  std::vector<std::unique_ptr<operation>> spare_calls_;
+  queued_call* first_ = nullptr;
+  queued_call* last_ = nullptr;
+  std::vector<std::unique_ptr<queued_call>> spare_calls_;
   backoff testing_;
 };
 

@@ -17,7 +17,7 @@ struct short_text {
   std::string str() const { return letters.data(); }
 };
 
-// The first rank's terms, against which every rank holds its own.
+// The first rank's arguments, against which every rank holds its own.
 struct reference {
   std::int64_t rank = 0;
   short_text<160> identity;
@@ -43,10 +43,10 @@ struct complaint {
 };
 
 reference reference_of(const call_state& state, int rank) {
-  const auto& values = state.agreed.values;
+  const auto& values = state.arguments.values;
   return {rank,
           short_text<160>{state.owner->identity},
-          short_text<48>{state.agreed.operation.text},
+          short_text<48>{state.arguments.operation.text},
           {values[0].value, values[1].value, values[2].value}};
 }
 
@@ -62,9 +62,9 @@ std::string difference(const call_state& state, const reference& first) {
     return differs("the call", own.operation.str(), first.operation.str());
   }
   for (std::size_t i = 0; i < own.values.size(); ++i) {
-    if (own.values[i] == first.values[i] || state.agreed.values[i].name == nullptr) continue;
+    if (own.values[i] == first.values[i] || state.arguments.values[i].name == nullptr) continue;
     const auto text = [](std::uint64_t value) { return std::to_string(static_cast<std::int64_t>(value)); };
-    return differs(std::string{"the "} + state.agreed.values[i].name, text(own.values[i]),
+    return differs(std::string{"the "} + state.arguments.values[i].name, text(own.values[i]),
                    text(first.values[i]));
   }
   return {};
@@ -94,7 +94,7 @@ task pipeline::explain(call_state& state) {
     allreduce<complaint> choose{all};
     co_await choose.run(worst);
   }
-  state.error = std::string{"herald: "} + state.agreed.operation.text + ": rank " +
+  state.error = std::string{"herald: "} + state.arguments.operation.text + ": rank " +
                 std::to_string(worst.rank) + ": " + worst.cause.str();
   x.cause.clear();
   x.suspicion.clear();

@@ -2,7 +2,7 @@
 
 #include <herald/algorithm.hpp>
 #include <herald/counters.hpp>
-#include <herald/detail/terms.hpp>
+#include <herald/detail/collective_arguments.hpp>
 #include <herald/options.hpp>
 
 #include "algorithms/table.hpp"
@@ -43,7 +43,7 @@ struct notifier_state {
 /// One collective call on one rank.
 struct call_state {
   notifier_state* owner = nullptr;
-  terms agreed{""};
+  collective_arguments arguments{""};
   bool global = true;   ///< False if the agreement reaches neighbours at most.
   bool failed = false;  ///< The agreement has shown a fault, so the ranks have met.
   std::string error;    ///< For the caller to throw.

@@ -49,8 +49,8 @@ struct pipeline {
 
   void begin(const call_state& state, std::string_view fault) {
     const notifier_state& owner = *state.owner;
-    const auto& values = state.agreed.values;
-    const std::uint64_t hash = mix(mix(owner.identity_hash ^ state.agreed.operation.hash, values[0].value),
+    const auto& values = state.arguments.values;
+    const std::uint64_t hash = mix(mix(owner.identity_hash ^ state.arguments.operation.hash, values[0].value),
                                    values[1].value * 0xd6e8feb86659fd93U + values[2].value);
     x.agreed = {.signature = static_cast<std::uint32_t>(hash)};
     x.outgoing.clear();
@@ -128,11 +128,11 @@ struct pipeline {
   void release_buffers();
 };
 
-terms terms_of(const call& input);
+collective_arguments arguments_of(const call& input);
 
 /// Whether a call's agreement must reach all ranks. Only the three plain calls trust a superset.
 inline bool is_global(const notifier_state& owner, const call& input) {
-  return !owner.choice.trusted || input.agreed != nullptr;
+  return !owner.choice.trusted || input.arguments != nullptr;
 }
 
 }  // namespace herald::detail

@@ -8,11 +8,11 @@
 
 namespace herald::detail {
 
-void communicator::take_input(operation& started) {
+void communicator::take_input(queued_call& started) {
   if (std::exchange(started.owns_input, true)) return;
   call& input = started.input;
   started.own_values.append(input.values);
-  if (started.state == operation::phase::running) {  // It has read the rest.
+  if (started.state == queued_call::phase::running) {  // It has read the rest.
     pipeline_->rebase(input.values, started.own_values.data());
   } else {
     started.own_receivers.append(input.receivers);
@@ -29,20 +29,20 @@ std::unique_lock<std::mutex> communicator::lock_if_needed() {
                                                      : std::unique_lock{lock, std::defer_lock};
 }
 
-[[gnu::hot]] operation* communicator::start(const std::shared_ptr<notifier_state>& owner, const call& input,
-                                            bool copy_input) {
+[[gnu::hot]] queued_call* communicator::start(const std::shared_ptr<notifier_state>& owner, const call& input,
+                                              bool copy_input) {
   std::unique_lock guard = lock_if_needed();
   if (guard.owns_lock()) require_open();
-  if (spare_calls_.empty()) spare_calls_.push_back(std::make_unique<operation>());
-  operation& fresh = *spare_calls_.back().release();
+  if (spare_calls_.empty()) spare_calls_.push_back(std::make_unique<queued_call>());
+  queued_call& fresh = *spare_calls_.back().release();
   spare_calls_.pop_back();
   fresh.owner = owner.get();
   fresh.notifier = owner;
-  fresh.agreed = terms_of(input);
+  fresh.arguments = arguments_of(input);
   fresh.global = is_global(*owner, input);
   fresh.failed = false;
   fresh.input = input;
-  fresh.state = operation::phase::queued;
+  fresh.state = queued_call::phase::queued;
   if (!input.fault.empty()) fresh.input.fault = fresh.own_fault = input.fault;
   if (copy_input) take_input(fresh);
 
@@ -59,8 +59,8 @@ std::unique_lock<std::mutex> communicator::lock_if_needed() {
 }
 
 void communicator::begin_first(bool may_lend) {
-  operation& current = *first_;
-  current.state = operation::phase::running;
+  queued_call& current = *first_;
+  current.state = queued_call::phase::running;
   connection_->watch.begin_call();
   pipeline_->x.long_data.may_lend = may_lend;
   current.body = or_fail([&] {
@@ -70,8 +70,8 @@ void communicator::begin_first(bool may_lend) {
 
 // True if the first call has finished.
 bool communicator::advance_first(bool may_lend) {
-  operation& current = *first_;
-  const bool running = current.state == operation::phase::running;
+  queued_call& current = *first_;
+  const bool running = current.state == queued_call::phase::running;
   rendezvous& long_data = pipeline_->x.long_data;
   or_fail([&] {
     if (!may_lend && !(running && long_data.lent)) take_input(current);
@@ -86,10 +86,10 @@ bool communicator::advance_first(bool may_lend) {
 }
 
 bool communicator::pop_if_done() {
-  operation& current = *first_;
+  queued_call& current = *first_;
   if (!current.body.done()) return false;
   current.body = {};
-  current.state = operation::phase::finished;
+  current.state = queued_call::phase::finished;
   pipeline_->release_scratch();
   first_ = std::exchange(current.next, nullptr);
   if (current.abandoned) recycle(&current);
@@ -99,14 +99,14 @@ bool communicator::pop_if_done() {
 }
 
 // With no goal, until the queue is empty.
-void communicator::run_until(const operation* goal, bool unwinding) {
+void communicator::run_until(const queued_call* goal, bool unwinding) {
   // The other ranks may be waiting for this one somewhere else.
   constexpr deadline::seconds while_unwinding{10};
   deadline limit{unwinding ? timeout.value_or(while_unwinding) : timeout};
   const char* const why =
       unwinding ? "an exception dropped this call while it needed the caller's memory" : "HERALD_TIMEOUT";
 
-  for (backoff idle; goal != nullptr ? goal->state != operation::phase::finished : first_ != nullptr;) {
+  for (backoff idle; goal != nullptr ? goal->state != queued_call::phase::finished : first_ != nullptr;) {
     pipeline_->comm.blocking = true;
     if (advance_first(true) || simulated || !idle.pause(pipeline_->comm.reason())) continue;
     attend(*first_, first_->body);
@@ -121,9 +121,9 @@ void communicator::drain() {
   run_until(nullptr, false);
 }
 
-bool communicator::test(operation& started) {
+bool communicator::test(queued_call& started) {
   const std::scoped_lock guard{lock};
-  while (started.state != operation::phase::finished) {
+  while (started.state != queued_call::phase::finished) {
     pipeline_->comm.blocking = false;
     if (advance_first(first_ == &started)) continue;
     if (simulated) return false;
@@ -135,9 +135,9 @@ bool communicator::test(operation& started) {
   return true;
 }
 
-[[gnu::hot]] std::string communicator::wait(operation* started, result out, bool unwinding) {
+[[gnu::hot]] std::string communicator::wait(queued_call* started, result out, bool unwinding) {
   const std::unique_lock guard = lock_if_needed();
-  if (started->state != operation::phase::finished) {
+  if (started->state != queued_call::phase::finished) {
     const stopwatch::lap timed{started->owner->watch};
     run_until(started, unwinding);
   }
@@ -150,21 +150,21 @@ bool communicator::test(operation& started) {
   return failure;
 }
 
-bool communicator::abandon(operation& started) {
+bool communicator::abandon(queued_call& started) {
   const std::scoped_lock guard{lock};
-  const bool running = started.state == operation::phase::running;
+  const bool running = started.state == queued_call::phase::running;
   const notifier_state& owner = *started.owner;
   const bool would_call_back = owner.settings.before_stage || (owner.choice.callback && !running);
-  if (started.state == operation::phase::finished || would_call_back) return false;
+  if (started.state == queued_call::phase::finished || would_call_back) return false;
   if (!started.owns_input && running && pipeline_->x.long_data.lent) return false;
   or_fail([&] { take_input(started); });
   started.abandoned = true;
   return true;
 }
 
-void communicator::recycle(operation* finished) {
+void communicator::recycle(queued_call* finished) {
   constexpr std::size_t most_spares = 16;
-  std::unique_ptr<operation> spare{finished};
+  std::unique_ptr<queued_call> spare{finished};
   if (released_ || spare_calls_.size() == most_spares) return;
   spare->notifier.reset();
   spare->error.clear();

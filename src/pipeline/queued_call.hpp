@@ -13,7 +13,7 @@
 namespace herald::detail {
 
 /// A non-blocking call.
-struct operation : call_state {
+struct queued_call : call_state {
   enum class phase { queued, running, finished };
 
   std::shared_ptr<notifier_state> notifier;  ///< Keeps `owner` alive.
@@ -22,7 +22,7 @@ struct operation : call_state {
   phase state = phase::queued;
   bool owns_input = false;
   bool abandoned = false;
-  operation* next = nullptr;
+  queued_call* next = nullptr;
 
   std::vector<int> senders;
   raw_inbox messages;

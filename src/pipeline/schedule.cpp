@@ -29,7 +29,7 @@ std::byte* landing_for(collective_scratch& lists) {
 }
 
 [[noreturn]] void fail_schedule(const call_state& state) {
-  fail(state.agreed.operation.text, "the blocks that arrived are not those that were expected");
+  fail(state.arguments.operation.text, "the blocks that arrived are not those that were expected");
 }
 
 // Takes the eager blocks, and lists the others. Moving those may overwrite shared memory.
@@ -86,10 +86,10 @@ machine_layout layout_of(notifier_state& owner) { return layout_in(owner.home->d
 collective_scratch& scratch_of(notifier_state& owner) { return owner.home->drained().collectives; }
 std::uint64_t call_number(const notifier_state& owner) { return owner.home->current()->comm.global_steps; }
 
-schedule::schedule(notifier_state& owner, const terms& agreed, std::string_view fault)
+schedule::schedule(notifier_state& owner, const collective_arguments& arguments, std::string_view fault)
     : owner_{owner},
       line_{owner.home->begin_blocking_call()},
-      terms_{agreed},
+      arguments_{arguments},
       fault_{fault},
       rank_{owner.home->rank},
       size_{owner.home->size} {
@@ -129,12 +129,13 @@ void schedule::expect(int peer, std::byte* place, std::size_t bytes) {
 [[gnu::hot, gnu::flatten]] void schedule::step(bool bundle) {
   collective_scratch& lists = line_.collectives;
   exchange& x = line_.x;
-  if (agreed_) line_.release_scratch();
+  if (past_first_step_) line_.release_scratch();
   lists.borrowed.clear();
 
   // On one node, envelopes cost no more than moving the data, and eager blocks can be borrowed in place.
-  const bool known = agreed_ && !bundle && owner_.family == family::automatic && !layout().shares_memory();
-  call_state state{&owner_, terms_, !known};
+  const bool known =
+      past_first_step_ && !bundle && owner_.family == family::automatic && !layout().shares_memory();
+  call_state state{&owner_, arguments_, !known};
   const auto pack = [&] {
     x.long_data.kind = kind_;
     for (const auto& [peer, data, size] : lists.blocks.sends) x.add(peer, data, size);
@@ -148,7 +149,7 @@ void schedule::expect(int peer, std::byte* place, std::size_t bytes) {
       state, [&] { return line_.run(state, fault_, pack, deliver, [&] { place_blocks(x, lists, state); }); });
   lists.own.run();
   lists.blocks.clear();
-  agreed_ = true;
+  past_first_step_ = true;
 }
 
 std::span<const std::byte* const> schedule::borrowed() const { return line_.collectives.borrowed; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <herald/detail/terms.hpp>
+#include <herald/detail/collective_arguments.hpp>
 
 #include "base/transfers.hpp"
 
@@ -32,7 +32,7 @@ std::uint64_t call_number(const notifier_state& owner);
 
 /// A blocking collective operation, as steps in which each rank knows both its receivers and its senders.
 ///
-/// All ranks take the same number of steps. The first one carries the agreement on `terms` and `fault`,
+/// All ranks take the same number of steps. The first one carries the agreement on `arguments` and `fault`,
 /// and throws `herald::error` on every rank before it writes anything. Under a named algorithm each step
 /// runs that algorithm; under "auto" later steps only move data. A step has at most one block for each
 /// ordered pair of ranks, listed by ascending peer; a rank may be its own peer. Blocks sent from the same
@@ -40,7 +40,7 @@ std::uint64_t call_number(const notifier_state& owner);
 /// sends, except for a block that a rank sends to itself.
 class schedule {
  public:
-  schedule(notifier_state& owner, const terms& agreed, std::string_view fault = {});
+  schedule(notifier_state& owner, const collective_arguments& arguments, std::string_view fault = {});
   schedule(const schedule&) = delete;
   schedule& operator=(const schedule&) = delete;
   ~schedule();
@@ -74,11 +74,11 @@ class schedule {
 
   notifier_state& owner_;
   pipeline& line_;
-  terms terms_;
+  collective_arguments arguments_;
   std::string_view fault_;
   int rank_;
   int size_;
-  bool agreed_ = false;
+  bool past_first_step_ = false;
   data_kind kind_ = data_kind::blocks;
 };
 

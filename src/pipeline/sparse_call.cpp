@@ -51,8 +51,8 @@ void place_result(pipeline& line, notifier_state& owner, const call& input, resu
 
 }  // namespace
 
-terms terms_of(const call& input) {
-  if (input.agreed != nullptr) return *input.agreed;
+collective_arguments arguments_of(const call& input) {
+  if (input.arguments != nullptr) return *input.arguments;
   return {call_names[static_cast<std::size_t>(input.kind)],
           {{{"element size", input.element_size}, {"width", input.width}}}};
 }

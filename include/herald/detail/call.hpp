@@ -1,7 +1,7 @@
 #pragma once
 
+#include <herald/detail/collective_arguments.hpp>
 #include <herald/detail/raw_inbox.hpp>
-#include <herald/detail/terms.hpp>
 #include <herald/detail/values.hpp>
 
 #include <cstddef>
@@ -27,9 +27,9 @@ struct call {
   /// messages come out in this order of senders.
   const std::span<const int>* known_senders = nullptr;
   /// Set by a collective: what the ranks compare instead of the element size and width.
-  const terms* agreed = nullptr;
+  const collective_arguments* arguments = nullptr;
   bool single_copy = false;  ///< The values were not just written, so the kernel may as well copy them.
-  bool vote = false;         ///< With `agreed`: see `result::any_vote`.
+  bool vote = false;         ///< With `arguments`: see `result::any_vote`.
   /// A blocking payloadv may give each message its own memory, in place of `offsets`. Pieces that may alias
   /// the result lie in `values`.
   std::span<const std::span<const std::byte>> pieces{};

@@ -69,7 +69,7 @@ class HERALD_API raw_outbox {
   packed pack();
   /// Sends the messages, and empties the outbox unless that throws.
   void send(const notifier& n, raw_inbox& out);
-  /// The same as part of a layer's call: `input` has its terms or fault, and gets the messages.
+  /// The same as part of a layer's call: `input` has its arguments or fault, and gets the messages.
   void send(const notifier& n, call& input, result out);
   void clear();
   /// Cuts a message that exists to no bytes.

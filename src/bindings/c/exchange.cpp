@@ -49,7 +49,7 @@ herald_request* as_request(raw_pending pending) {
 }
 
 raw_pending take(herald_request*& request) {
-  return raw_pending{reinterpret_cast<herald::detail::operation*>(std::exchange(request, nullptr))};
+  return raw_pending{reinterpret_cast<herald::detail::queued_call*>(std::exchange(request, nullptr))};
 }
 
 struct give_back {

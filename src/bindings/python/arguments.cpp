@@ -186,7 +186,7 @@ void items::settle_type(const notifier& n) {
 }
 
 bool types_differ(const error& failure) {
-  return std::string_view{failure.what()}.find(std::string{"the "} + type_term + " differs") !=
+  return std::string_view{failure.what()}.find(std::string{"the "} + type_argument + " differs") !=
          std::string::npos;
 }
 

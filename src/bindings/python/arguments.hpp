@@ -103,7 +103,7 @@ class items {
   bool is_empty_list_;
 };
 
-inline constexpr const char* type_term = "dtype";
+inline constexpr const char* type_argument = "dtype";
 
 /// Whether a call failed because the ranks gave different values for `type_term`.
 bool types_differ(const error& failure);

@@ -19,7 +19,7 @@ std::unique_ptr<bound_directory> make_directory(const notifier& n, py::handle mi
     return items{py::array{py::reinterpret_borrow<py::object>(missing)}[py::none{}], "missing"};
   });
   with_common_type(n, one, [&] {
-    without_gil([&] { agree(n, {"directory", {{{type_term, one.type().fingerprint}}}}); });
+    without_gil([&] { agree(n, {"directory", {{{type_argument, one.type().fingerprint}}}}); });
   });
   const std::span<const std::byte> value = one.bytes();
   auto entries = without_gil([&] { return directory_with(n, {value.begin(), value.end()}); });

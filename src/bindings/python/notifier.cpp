@@ -34,10 +34,10 @@ py::object deliver(const notifier& n, detail::operation_name operation, messages
   return with_common_type(n, given.values, [&] {
     const item_type& type = given.values.type();
     auto in = std::make_unique<detail::raw_inbox>();
-    const detail::terms agreed{operation, {{{type_term, type.fingerprint}}}};
+    const detail::collective_arguments arguments{operation, {{{type_argument, type.fingerprint}}}};
     detail::call input = with_offsets ? given.values.payloadv(given.offsets) : given.values.payload();
     input.receivers = given.receivers;
-    input.agreed = &agreed;
+    input.arguments = &arguments;
     without_gil([&] { detail::run(n, input, {.messages = in.get()}); });
     return inbox_of(std::move(in), type);
   });

@@ -43,12 +43,12 @@ pickles pickle_all(py::handle by_receiver) {
 }  // namespace
 
 py::dict exchange_objects(const notifier& n, py::handle by_receiver) {
-  constexpr detail::terms agreed{"exchange"};
-  const pickles sent = read_or_refuse(n, agreed.operation, [&] { return pickle_all(by_receiver); });
+  constexpr detail::collective_arguments arguments{"exchange"};
+  const pickles sent = read_or_refuse(n, arguments.operation, [&] { return pickle_all(by_receiver); });
   detail::raw_inbox in;
   const detail::call input{.kind = detail::call_kind::payloadv,
                            .receivers = sent.receivers,
-                           .agreed = &agreed,
+                           .arguments = &arguments,
                            .pieces = sent.bytes};
   without_gil([&] { detail::run(n, input, {.messages = &in}); });
 

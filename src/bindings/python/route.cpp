@@ -19,8 +19,8 @@ bound_route make_route(const notifier& n, py::handle owners) {
 }
 
 void move_typed(const bound_route& r, direction way, const items& values, detail::call input, auto&& out) {
-  const detail::terms agreed{"route", {{{type_term, values.type().fingerprint}}}};
-  input.agreed = &agreed;
+  const detail::collective_arguments arguments{"route", {{{type_argument, values.type().fingerprint}}}};
+  input.arguments = &arguments;
   without_gil([&] { untyped_route::move(r.along, way, input, out); });
 }
 

@@ -41,7 +41,7 @@ struct wishes {
 class halo_builder {
  public:
   halo_builder(const notifier& n, operation_name operation)
-      : n_{n}, agreed_{operation}, halo_{std::make_shared<halo_state>(n)} {}
+      : n_{n}, arguments_{operation}, halo_{std::make_shared<halo_state>(n)} {}
 
   std::shared_ptr<halo_state> build(std::int64_t owned_count, integers owners, integers indices,
                                     std::string fault) {
@@ -70,7 +70,7 @@ class halo_builder {
  private:
   inbox<std::size_t> deliver(call input, std::string_view fault) const {
     input.fault = fault;
-    input.agreed = &agreed_;
+    input.arguments = &arguments_;
     inbox<std::size_t> received;
     run(n_, input, {.messages = &received.raw()});
     return received;
@@ -117,7 +117,7 @@ class halo_builder {
   }
 
   const notifier& n_;
-  terms agreed_;
+  collective_arguments arguments_;
   std::shared_ptr<halo_state> halo_;
   std::map<int, halo_neighbour> neighbours_;
 };

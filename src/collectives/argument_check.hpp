@@ -18,31 +18,33 @@ using detail::overlap;
 using detail::schedule;
 
 /// One rank's arguments to one collective. The first fault that it finds is the one reported.
-class arguments {
+class argument_check {
  public:
-  arguments(notifier& n, detail::operation_name operation, std::size_t element_size)
-      : notifier_{n}, element_size_{element_size}, terms_{operation, {{{"element size", element_size}}}} {}
+  argument_check(notifier& n, detail::operation_name operation, std::size_t element_size)
+      : notifier_{n},
+        element_size_{element_size},
+        arguments_{operation, {{{"element size", element_size}}}} {}
 
-  arguments& root(int root) {
-    terms_.values[1] = {"root", static_cast<std::uint64_t>(root)};
+  argument_check& root(int root) {
+    arguments_.values[1] = {"root", static_cast<std::uint64_t>(root)};
     if (root < 0 || root >= notifier_.size()) blame_root(root);
     return *this;
   }
 
   /// The length that all ranks must share.
-  arguments& length(std::size_t bytes) {
-    terms_.values[2] = {"length", bytes / element_size_};
+  argument_check& length(std::size_t bytes) {
+    arguments_.values[2] = {"length", bytes / element_size_};
     return *this;
   }
 
   /// Requires that the buffer called `name` hold exactly `needed` bytes.
-  arguments& require(const char* name, std::size_t bytes, std::size_t needed) {
+  argument_check& require(const char* name, std::size_t bytes, std::size_t needed) {
     if (bytes != needed) blame_length(name, bytes, needed);
     return *this;
   }
 
   /// Requires that `in` and `out` be of one length, which all ranks share.
-  arguments& equal_lengths(const buffers& data) {
+  argument_check& equal_lengths(const buffers& data) {
     return length(data.in.size()).require("out", data.out.size(), data.in.size());
   }
 
@@ -50,11 +52,11 @@ class arguments {
 
   /// Begins the operation. After a fault it throws, as the other ranks' first step will.
   schedule begin() const {
-    if (!fault_.empty()) schedule{*detail::state_of(notifier_), terms_, fault_}.step();
-    return {*detail::state_of(notifier_), terms_};
+    if (!fault_.empty()) schedule{*detail::state_of(notifier_), arguments_, fault_}.step();
+    return {*detail::state_of(notifier_), arguments_};
   }
 
-  const detail::terms& terms() const { return terms_; }
+  const detail::collective_arguments& arguments() const { return arguments_; }
   const std::string& fault() const { return fault_; }
 
  private:
@@ -63,7 +65,7 @@ class arguments {
 
   notifier& notifier_;
   std::size_t element_size_;
-  detail::terms terms_;
+  detail::collective_arguments arguments_;
   std::string fault_;
 };
 

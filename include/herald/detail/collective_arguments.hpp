@@ -15,13 +15,13 @@ struct operation_name {
 };
 
 /// What every rank must pass alike. A difference is reported by these names, which must be literals.
-struct terms {
-  struct term {
+struct collective_arguments {
+  struct argument {
     const char* name = nullptr;
     std::uint64_t value = 0;
   };
   operation_name operation;
-  std::array<term, 3> values{};
+  std::array<argument, 3> values{};
 };
 
 }  // namespace herald::detail
