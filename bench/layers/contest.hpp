@@ -36,6 +36,7 @@ struct contest {
 
 void route_contest(const contest& rules);
 void halo_contest(const contest& rules);
+void new_halo_contest(const contest& rules);
 void late_halo_contest(const contest& rules);
 void directory_contest(const contest& rules);
 void directory_changes_contest(const contest& rules);

@@ -20,6 +20,7 @@ struct variant {
   bool accumulates = false;
   bool shuffles_ghosts = false;  ///< Otherwise each neighbour's are adjacent.
   double late_seconds = 0;       ///< A different rank computes this long before each call.
+  bool sets_up = false;          ///< Each call first makes its halo.
 };
 
 std::vector<int> grid_neighbours(int rank, int ranks) {
@@ -128,6 +129,16 @@ void hold_variant(const contest& rules, const variant& kind) {
     return made;
   };
 
+  if (kind.sets_up) {
+    const auto make_and_update = [&](double* first) {
+      const halo made{rules.n, plan.owned_count, plan.owners, plan.indices};
+      made.update(std::span{first, made.owned_count()}, data.ghosts);
+    };
+    return rules.hold(
+        kind.name, {contender_for("halo", false, make_and_update),
+                    contender_for("PetscSF", true, set_up_star_forest_and_update(plan, data.ghosts.data()))});
+  }
+
   const halo h{rules.n, plan.owned_count, plan.owners, plan.indices};
   std::vector<contender> contenders{contender_for("halo", false, [&](double* first) {
     const std::span owned{first, h.owned_count()};
@@ -146,6 +157,10 @@ void halo_contest(const contest& rules) {
   hold_variant(rules, {.name = "accumulate", .accumulates = true});
   // With one neighbour, ghosts in any order are adjacent.
   if (rules.n.size() > 2) hold_variant(rules, {.name = "update of mixed ghosts", .shuffles_ghosts = true});
+}
+
+void new_halo_contest(const contest& rules) {
+  hold_variant(rules, {.name = "set-up and one update", .sets_up = true});
 }
 
 void late_halo_contest(const contest& rules) {

@@ -111,22 +111,26 @@ class by_hand {
 #ifdef HERALD_HAVE_PETSC
 class star_forest {
  public:
-  explicit star_forest(const ghost_plan& plan) {
-    std::vector<PetscSFNode> roots(plan.owners.size());
-    for (std::size_t i = 0; i < roots.size(); ++i) roots[i] = {plan.owners[i], plan.indices[i]};
+  explicit star_forest(const ghost_plan& plan) : owned_count_{plan.owned_count}, roots_(plan.owners.size()) {
+    for (std::size_t i = 0; i < roots_.size(); ++i) roots_[i] = {plan.owners[i], plan.indices[i]};
     require(PetscOptionsSetValue(nullptr, "-no_signal_handler", nullptr));
     require(PetscInitializeNoArguments());
     require(PetscSFCreate(plan.comm, &forest_));
     require(PetscSFSetFromOptions(forest_));
-    require(PetscSFSetGraph(forest_, plan.owned_count, static_cast<PetscInt>(roots.size()), nullptr,
-                            PETSC_COPY_VALUES, roots.data(), PETSC_COPY_VALUES));
-    require(PetscSFSetUp(forest_));
+    set_up();
   }
   star_forest(const star_forest&) = delete;
   star_forest& operator=(const star_forest&) = delete;
   ~star_forest() {
     PetscSFDestroy(&forest_);
     PetscFinalize();
+  }
+
+  /// Forgets the graph, and discovers it again.
+  void set_up() {
+    require(PetscSFSetGraph(forest_, owned_count_, static_cast<PetscInt>(roots_.size()), nullptr,
+                            PETSC_COPY_VALUES, roots_.data(), PETSC_COPY_VALUES));
+    require(PetscSFSetUp(forest_));
   }
 
   void exchange(double* owned, double* ghosts, bool accumulates) const {
@@ -144,6 +148,8 @@ class star_forest {
     if (code != 0) throw std::runtime_error{"PetscSF failed with code " + std::to_string(code)};
   }
 
+  PetscInt owned_count_;
+  std::vector<PetscSFNode> roots_;
   PetscSF forest_ = nullptr;
 };
 #endif
@@ -166,6 +172,18 @@ std::vector<ghost_peer> ghost_peers(const ghost_plan& plan, double* ghosts, bool
   };
 #endif
   return peers;
+}
+
+ghost_exchange set_up_star_forest_and_update([[maybe_unused]] const ghost_plan& plan,
+                                             [[maybe_unused]] double* ghosts) {
+#ifdef HERALD_HAVE_PETSC
+  return [forest = std::make_shared<star_forest>(plan), ghosts](double* owned) {
+    forest->set_up();
+    forest->exchange(owned, ghosts, false);
+  };
+#else
+  return {};
+#endif
 }
 
 }  // namespace herald::bench::layers

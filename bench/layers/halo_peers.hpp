@@ -32,4 +32,7 @@ struct ghost_peer {
 
 std::vector<ghost_peer> ghost_peers(const ghost_plan& plan, double* ghosts, bool accumulates);
 
+/// Empty without PETSc.
+ghost_exchange set_up_star_forest_and_update(const ghost_plan& plan, double* ghosts);
+
 }  // namespace herald::bench::layers

@@ -22,6 +22,7 @@ struct benchmark {
 
 constexpr auto benchmarks = std::to_array<benchmark>({{"route", route_contest},
                                                       {"halo", halo_contest},
+                                                      {"new_halo", new_halo_contest},
                                                       {"late_halo", late_halo_contest},
                                                       {"directory", directory_contest},
                                                       {"directory_changes", directory_changes_contest},

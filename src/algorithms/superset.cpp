@@ -76,23 +76,13 @@ class checked_superset final : public classic_algorithm {
   using classic_algorithm::classic_algorithm;
 
  private:
-  struct checksum {
-    agreement agreed;
-    std::uint64_t sum = 0;
-
-    void merge(const checksum& other) {
-      agreed.merge(other.agreed);
-      sum += other.sum;
-    }
-  };
-
   static std::uint64_t edge_hash(int from, int to) { return mix(mix(mix(1, from), to), 1); }
 
   task run(exchange& x) override {
     claimed_.ask(x, ranks);
     x.isend_all(claimed_.extra_receivers, x.wildcard_tag());
 
-    checksum edges{x.agreed};
+    agreement_and_sum edges{x.agreed};
     for (const int receiver : x.receivers()) edges.sum += edge_hash(ranks.rank, receiver);
     for (const int sender : claimed_.senders) edges.sum -= edge_hash(sender, ranks.rank);
     co_await allreduce_.run(edges);
@@ -119,7 +109,7 @@ class checked_superset final : public classic_algorithm {
   }
 
   claims claimed_;
-  allreduce<checksum> allreduce_{ranks};
+  allreduce<agreement_and_sum> allreduce_{ranks};
   splitting_reduce_scatter reduce_scatter_{ranks};
 };
 

@@ -42,4 +42,15 @@ struct alignas(8) agreement {
   }
 };
 
+/// For a reduction that hears of each rank exactly once.
+struct agreement_and_sum {
+  agreement agreed;
+  std::uint64_t sum = 0;
+
+  void merge(const agreement_and_sum& other) {
+    agreed.merge(other.agreed);
+    sum += other.sum;
+  }
+};
+
 }  // namespace herald::detail

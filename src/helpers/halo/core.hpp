@@ -56,10 +56,10 @@ class halo_core : public background_work {
   void wait_until(const char* operation, Poll poll, Missing missing) {
     deadline limit{home_.timeout};
     backoff idle;
-    for (int patience = patient_polls; const std::optional<waiting_for> reason = poll();) {
+    for (int polls_left = patient_polls; const std::optional<waiting_for> reason = poll();) {
       // A neighbour in step is a few transfers of a cache line away, which is less than one round of chores.
-      if (reason == waiting_for::other_core && patience > 0) {
-        --patience;
+      if (reason == waiting_for::other_core && polls_left > 0) {
+        --polls_left;
       } else if (idle.pause(*reason)) {
         attend();
         if (limit.has_passed()) limit.give_up(operation, missing());

@@ -28,14 +28,14 @@ task splitting_reduce_scatter::run(std::span<const int> receivers, std::size_t& 
 
 task mpi_reduce_scatter::run(std::span<const int> receivers, std::size_t& senders, agreement& agreed) {
   std::ranges::fill(counts_, counter{agreed});
-  for (const int receiver : receivers) counts_[receiver].count = 1;
+  for (const int receiver : receivers) counts_[receiver].sum = 1;
   mpi_.start("MPI_Ireduce_scatter_block", counts_.size() * sizeof own_,
              [this](MPI_Comm comm, MPI_Request* request) {
                return MPI_Ireduce_scatter_block(counts_.data(), &own_, 1, sum_.type, sum_.op, comm, request);
              });
   co_await mpi_.wait();
   agreed = own_.agreed;
-  senders = own_.count;
+  senders = own_.sum;
 }
 
 }  // namespace herald::detail

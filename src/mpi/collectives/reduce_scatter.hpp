@@ -36,15 +36,7 @@ class mpi_reduce_scatter {
   task run(std::span<const int> receivers, std::size_t& senders, agreement& agreed);
 
  private:
-  struct counter {
-    agreement agreed;
-    std::uint64_t count = 0;
-
-    void merge(const counter& other) {
-      agreed.merge(other.agreed);
-      count += other.count;
-    }
-  };
+  using counter = agreement_and_sum;
 
   mpi_collective mpi_;
   mpi_reduction<counter> sum_;
