@@ -44,7 +44,7 @@ void* allocate_private(const memory_block& block) {
 
 }  // namespace
 
-aligned_memory::aligned_memory(std::size_t size, std::size_t alignment) {
+[[gnu::noinline]] aligned_memory::aligned_memory(std::size_t size, std::size_t alignment) {
   // Starting on a cache line spares MPI and the kernel the slow copy that `copy_bytes` avoids.
   memory_block wanted{nullptr, size, std::max(alignment, size < page_bytes ? plain_alignment : cache_line),
                       free_private};

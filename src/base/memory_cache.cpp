@@ -42,7 +42,7 @@ memory_block take_from_cache(const memory_block& wanted, std::size_t most_bytes)
   return best != cache.blocks.end() ? cache.remove(best) : memory_block{};
 }
 
-void give_to_cache(const memory_block& block) noexcept {
+[[gnu::noinline]] void give_to_cache(const memory_block& block) noexcept {
   if (block.size > cache_budget) return block.free(block);
   memory_cache& cache = the_cache();
   std::unique_lock guard{cache.lock};

@@ -54,7 +54,7 @@ struct pool_keeper {
 
 void task::promise_type::unhandled_exception() const noexcept { fail_on_exception(); }
 
-void fail_on_exception() noexcept {
+[[gnu::noinline]] void fail_on_exception() noexcept {
   try {
     throw;
   } catch (const std::bad_alloc&) {

@@ -18,7 +18,7 @@ int world_rank() {
 }
 
 // These allocate nothing, as a lack of memory may be the cause.
-void fail(std::string_view cause) noexcept {
+[[gnu::noinline]] void fail(std::string_view cause) noexcept {
   const int rank = world_rank();
   const int length = static_cast<int>(cause.size());
   if (rank < 0) {
@@ -30,14 +30,14 @@ void fail(std::string_view cause) noexcept {
   std::abort();
 }
 
-void fail(const char* operation, std::string_view cause) noexcept {
+[[gnu::noinline]] void fail(const char* operation, std::string_view cause) noexcept {
   std::array<char, 1024> text{};
   std::snprintf(text.data(), text.size(), "%s: %.*s", operation, static_cast<int>(cause.size()),
                 cause.data());
   fail(text.data());
 }
 
-void fail_in_mpi(int status, const char* function) noexcept {
+[[gnu::noinline]] void fail_in_mpi(int status, const char* function) noexcept {
   std::array<char, MPI_MAX_ERROR_STRING> cause{};
   std::array<char, 64> what{};
   int length = 0;

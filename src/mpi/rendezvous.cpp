@@ -4,7 +4,7 @@
 
 namespace herald::detail {
 
-void rendezvous::isend_remote(const send_list& list) {
+[[gnu::noinline]] void rendezvous::isend_remote(const send_list& list) {
   for (const auto& item : list) {
     if (item.peer == all_.rank || goes_through_node(item.peer)) continue;
     lent = true;

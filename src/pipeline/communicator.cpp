@@ -15,7 +15,7 @@ communicator::communicator(MPI_Comm user)
   size = connection_->comm.size;
 }
 
-void communicator::finish(call_state& state, task& body) {
+[[gnu::noinline]] void communicator::finish(call_state& state, task& body) {
   const stopwatch::lap timed{state.owner->watch};
   deadline limit{timeout};
   for (backoff idle; !body.done();) {
@@ -64,7 +64,7 @@ void communicator::check_deadline(deadline& limit, const call_state& state, cons
 // Ranks in different calls have left messages that nothing will ever match, and MPI cannot cancel a send. The
 // sends from the caller's memory are received and dropped. The rest is set aside for good, with its private
 // communicator, and a new pipeline takes over.
-void communicator::restart(call_state& state, task& body) {
+[[gnu::noinline]] void communicator::restart(call_state& state, task& body) {
   struct remains {
     std::unique_ptr<connection> link;
     std::unique_ptr<pipeline> line;

@@ -115,7 +115,7 @@ void communicator::run_until(const queued_call* goal, bool unwinding) {
   }
 }
 
-void communicator::drain() {
+[[gnu::noinline]] void communicator::drain() {
   const std::scoped_lock guard{lock};
   require_open();
   run_until(nullptr, false);
