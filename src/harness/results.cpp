@@ -62,7 +62,7 @@ std::string time_text(double microseconds, std::string_view micro) {
 std::string sizes_of(const case_results& one, std::string_view api) {
   if (api == "notify") return {};
   if (!one.replay) return one.bytes == 0 ? "" : size_text(one.bytes);
-  const std::string longest = size_text(one.replay->longest_bytes);
+  std::string longest = size_text(one.replay->longest_bytes);
   if (one.replay->shortest_bytes == one.replay->longest_bytes) return longest;
   return size_text(one.replay->shortest_bytes) + " to " + longest;
 }

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <sstream>
 
 namespace herald::harness {
@@ -95,15 +96,13 @@ pattern as_pattern(saved_case listed, std::string name) {
                .own_calls = {listed.asked},
                .first_round = listed.first_round,
                .rounds = listed.rounds};
-  const auto key = [](const envelope& each) { return std::pair{each.round, each.sender}; };
-  std::ranges::stable_sort(listed.envelopes, {}, key);
-  made.sends = [key, all = std::move(listed)](const occasion& at) {
-    const std::uint64_t round = all.first_round + (at.round - all.first_round) % all.rounds;
-    messages sent;
-    for (const envelope& each : std::ranges::equal_range(all.envelopes, std::pair{round, at.rank}, {}, key)) {
-      sent.add(each.receiver, each.bytes);
-    }
-    return sent;
+  std::map<std::pair<std::uint64_t, int>, messages> by_round_and_sender;
+  for (const envelope& each : listed.envelopes)
+    by_round_and_sender[{each.round, each.sender}].add(each.receiver, each.bytes);
+  made.sends = [first = listed.first_round, rounds = listed.rounds,
+                all = std::move(by_round_and_sender)](const occasion& at) {
+    const auto found = all.find({first + (at.round - first) % rounds, at.rank});
+    return found != all.end() ? found->second : messages{};
   };
   return made;
 }

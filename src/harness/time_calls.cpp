@@ -150,6 +150,7 @@ std::vector<result> time_calls(referee& judge, std::span<const entrant> entrants
     if (before[i]) outcome.counted = busiest_rank(judge.comm(), *before[i], *entrants[i].player->counters());
   }
   std::vector<result> timed_references;
+  timed_references.reserve(references.size());
   for (std::size_t i = 0; i < references.size(); ++i) {
     timed_references.push_back(
         {.algorithm = references[i]->id().name, .peer = true, .time = timings[entrants.size() + i]});

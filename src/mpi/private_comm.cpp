@@ -20,13 +20,10 @@ int world_rank() {
 // These allocate nothing, as a lack of memory may be the cause.
 [[gnu::noinline]] void fail(std::string_view cause) noexcept {
   const int rank = world_rank();
-  const int length = static_cast<int>(cause.size());
-  if (rank < 0) {
-    std::fprintf(stderr, "herald: %.*s\n", length, cause.data());
-  } else {
-    std::fprintf(stderr, "herald: world rank %d: %.*s\n", rank, length, cause.data());
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-  }
+  std::array<char, 32> where{};
+  if (rank >= 0) std::snprintf(where.data(), where.size(), "world rank %d: ", rank);
+  std::fprintf(stderr, "herald: %s%.*s\n", where.data(), static_cast<int>(cause.size()), cause.data());
+  if (rank >= 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   std::abort();
 }
 

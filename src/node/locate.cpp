@@ -24,17 +24,17 @@ struct location {
   std::uint64_t first_core;
 };
 
-std::string_view variable(const char* name) {
+std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
 // HERALD_PRETEND_NODES="0,0,1" splits a machine for tests: it labels the world's ranks, cyclically.
 std::string pretend_label() {
-  const std::string_view setting = variable("HERALD_PRETEND_NODES");
+  const std::string setting = variable("HERALD_PRETEND_NODES");
   if (setting.empty()) return {};
   std::vector<std::string> labels;
-  std::istringstream list{std::string{setting}};
+  std::istringstream list{setting};
   for (std::string label; std::getline(list, label, ',');) labels.push_back(label);
   return labels[std::max(world_rank(), 0) % labels.size()];
 }
@@ -61,7 +61,7 @@ bool launcher_oversubscribes() {
   static const long cores = std::thread::hardware_concurrency();
   return std::ranges::any_of(
       std::array{"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"},
-      [](const char* name) { return std::strtol(variable(name).data(), nullptr, 10) > cores; });
+      [](const char* name) { return std::strtol(variable(name).c_str(), nullptr, 10) > cores; });
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ task locate(const group& all, std::optional<topology>& hosts, agreement& agreed)
   });
   if ((cores_are_known && on_my_cores > CPU_COUNT(&cores)) || launcher_oversubscribes())
     found_oversubscribed = true;
-  const std::string_view forced = variable("HERALD_OVERSUBSCRIBED");
+  const std::string forced = variable("HERALD_OVERSUBSCRIBED");
   oversubscribed = !simulated && (forced.empty() ? found_oversubscribed.load() : forced != "0");
 }
 

@@ -48,8 +48,9 @@ step_segment step_segment::create(std::size_t size, std::size_t zeroed) {
   });
   if (made) {
     std::memset(made.data(), 0, zeroed);
-  } else if ((made.segment_ = shared_segment::create(size))) {
-    made.segment_.users() = 1;
+  } else {
+    made.segment_ = shared_segment::create(size);
+    if (made) made.segment_.users() = 1;
   }
   return made;
 }

@@ -30,17 +30,17 @@ std::array<std::atomic<void*>, 4096> attached_segments;
 
 }  // namespace
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
+// libc's names are reserved, and `syscall` returns an integer.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr)
 void* shmat(int id, const void* /*address*/, int flags) noexcept {
   std::atomic<void*>& known = attached_segments[id % attached_segments.size()];
   // Relaxed, so that the test's own bookkeeping orders nothing.
   if (known.load(std::memory_order_relaxed) == nullptr)
-    known.store(reinterpret_cast<void*>(syscall(SYS_shmat, id, nullptr, flags)),
-                std::memory_order_relaxed);  // NOLINT
+    known.store(reinterpret_cast<void*>(syscall(SYS_shmat, id, nullptr, flags)), std::memory_order_relaxed);
   return known.load(std::memory_order_relaxed);
 }
 int shmdt(const void* /*address*/) noexcept { return 0; }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr)
 
 namespace {
 
