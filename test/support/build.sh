@@ -33,7 +33,7 @@ configure() {
       build=$root/build
       optional=("${peer_packages[@]}" "${binding_packages[@]}")
       ;;
-    sanitize) options+=('-Db_sanitize=address,undefined' -Db_lundef=false -Doptimization=1 -Dcpp_args=-g1 -Dpeers=disabled) ;;
+    sanitize) options+=('-Db_sanitize=address,undefined' -Db_lundef=false -Doptimization=0 -Dcpp_args=-g1 -Dpeers=disabled) ;;
     clang)
       packages+=(clang-19 libclang-rt-19-dev)
       compilers=(CC=clang-19 CXX=clang++-19)
