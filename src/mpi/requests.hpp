@@ -43,13 +43,13 @@ class requests {
 
   bool empty() const { return handles_.empty(); }
 
-  /// For a task that has other things to watch.
+  /// For a task that has other things to watch. MPI_Test, unlike MPI_Testall, looks again after making
+  /// progress; but the simulator charges for every call.
   bool test_all(const private_comm& comm) {
-    int done = 1;
-    if (!empty()) {
-      check(MPI_Testall(static_cast<int>(handles_.size()), handles_.data(), &done, MPI_STATUSES_IGNORE),
-            "MPI_Testall");
-    }
+    if (!simulated || empty()) return finished(comm);
+    int done = 0;
+    check(MPI_Testall(static_cast<int>(handles_.size()), handles_.data(), &done, MPI_STATUSES_IGNORE),
+          "MPI_Testall");
     return conclude(comm, done != 0);
   }
 

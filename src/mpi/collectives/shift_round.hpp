@@ -22,11 +22,11 @@ class shift_round {
     ranks.comm.stage();
     in_.reset(out_.size());
     for (const auto [distance, start, size] : parts_) {
-      store(&out_[start], own);
-      requests_.isend(ranks, ranks.shifted(distance), tag::collective, &out_[start], size);
+      requests_.irecv(ranks, ranks.shifted(-distance), tag::collective, &in_[start], size);
     }
     for (const auto [distance, start, size] : parts_) {
-      requests_.irecv(ranks, ranks.shifted(-distance), tag::collective, &in_[start], size);
+      store(&out_[start], own);
+      requests_.isend(ranks, ranks.shifted(distance), tag::collective, &out_[start], size);
     }
     return requests_.wait_all(ranks.comm);
   }
