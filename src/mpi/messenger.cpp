@@ -28,7 +28,7 @@ void messenger::add(int peer, std::span<const envelope> envelopes) {
 
 void messenger::isend(const group& ranks, tag use, const agreement& own, send_mode mode) {
   ranks.comm.stage();
-  const std::size_t chunk_bytes = ranks.comm.chunk_bytes;
+  const std::size_t chunk_bytes = std::min(ranks.comm.chunk_bytes, receive_buffer_bytes);
   // Beginning after this rank spreads the first messages over all receivers.
   std::size_t next = std::ranges::lower_bound(peers_, ranks.rank) - peers_.begin();
   for (std::size_t count = peers_.size(); count > 0; --count, ++next) {
@@ -36,7 +36,7 @@ void messenger::isend(const group& ranks, tag use, const agreement& own, send_mo
     std::byte* const first = packed_.data() + (next == 0 ? 0 : ends_[next - 1]);
     std::byte* const trailer = packed_.data() + ends_[next] - sizeof(announcement);
     const std::size_t size = trailer - first;
-    if (size == 0 || size + sizeof own <= std::min(receive_buffer_bytes, chunk_bytes)) {
+    if (size == 0 || size + sizeof own <= chunk_bytes) {
       store(trailer, own);
       sends_.isend(ranks, peers_[next], use, first, size + sizeof own, mode);
       continue;

@@ -13,7 +13,7 @@ namespace herald::detail {
 /// Sends lists of envelopes as MPI messages, each with its sender's agreement as a trailer.
 ///
 /// A receiver does not know a message's length, and does not probe for it. It posts a buffer of a fixed size.
-/// A longer list is announced in that buffer, and follows under another tag.
+/// A longer list is announced in that buffer, and follows in pieces of that size, under another tag.
 class messenger {
  public:
   /// Where the senders of one `recv` are: listed as members of the group, or else any `count` ranks.

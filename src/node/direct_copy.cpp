@@ -49,6 +49,7 @@ constexpr agreement::flag blocks_are_left = agreement::rendezvous;
 direct_copy::direct_copy(node_steps& steps, stream& fallback)
     : steps_{steps},
       fallback_{fallback},
+      least_bytes_{std::size_t(std::clamp(steps.size(), 2, 8)) * (16 << 10)},
       kernel_helps_{!runs_under_valgrind()},
       shared_inboxes_help_{kernel_helps_},
       proof_{mix(std::chrono::steady_clock::now().time_since_epoch().count(), getpid())},
@@ -67,9 +68,9 @@ void direct_copy::write_offers(transfers& data) {
     auto& block = data.sends[i];
     if (matches_a_neighbour(data.sends, i, same_peer_or_data)) continue;
     partners_[block.peer].send = &block;
-    if (block.size >= least_bytes) ++blocks;
+    if (block.size >= least_bytes_) ++blocks;
   }
-  const std::size_t least_by_kernel = data.kind == data_kind::fresh ? least_fresh_kernel_bytes : least_bytes;
+  const std::size_t least_by_kernel = data.kind == data_kind::fresh ? least_fresh_kernel_bytes : least_bytes_;
   for (std::size_t i = 0; i < data.receives.size(); ++i) {
     auto& block = data.receives[i];
     if (matches_a_neighbour(data.receives, i, same_peer)) continue;
@@ -79,7 +80,7 @@ void direct_copy::write_offers(transfers& data) {
     partners_[block.peer].own.shared_target = place;
     ++blocks;
   }
-  if (data.meanwhile != nullptr && data.meanwhile->size >= least_bytes) ++blocks;
+  if (data.meanwhile != nullptr && data.meanwhile->size >= least_bytes_) ++blocks;
   if (data.read_at_once) blocks = 0;
 
   const auto has_block = [](const partner& peer) { return peer.send != nullptr || peer.receive != nullptr; };

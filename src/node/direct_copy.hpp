@@ -23,10 +23,10 @@ bool matches_a_neighbour(const List& list, std::size_t i, Same same) {
 
 class direct_copy {
  public:
-  /// The smallest block that is worth the two steps.
-  static constexpr std::size_t least_bytes = std::size_t{32} << 10;
-
   direct_copy(node_steps& steps, stream& fallback);
+
+  /// The smallest block that is worth the two steps, which take longer the more ranks there are.
+  std::size_t least_bytes() const { return least_bytes_; }
 
   bool kernel_helps() const { return kernel_helps_; }
   bool shared_inboxes_help() const { return shared_inboxes_help_; }
@@ -60,6 +60,7 @@ class direct_copy {
 
   node_steps& steps_;
   stream& fallback_;
+  std::size_t least_bytes_;
   bool kernel_helps_;
   bool shared_inboxes_help_;
   std::uint64_t proof_;

@@ -3,7 +3,6 @@
 namespace herald::detail {
 namespace {
 
-constexpr std::size_t least_saving = 2 * direct_copy::least_bytes;
 constexpr std::size_t most_relayed = std::size_t{64} << 10;
 
 std::vector<int> members_of(const topology& nodes, int node) {
@@ -46,9 +45,9 @@ node_memory::node_memory(private_comm& comm, const topology& nodes, step_segment
     std::size_t saved = 0;
     for (const envelope& item : x.outgoing)
       saved += item.size > long_data && reaches(item.to) ? item.size : 0;
-    if (saved > least_saving) limit = long_data;
+    if (saved > 2 * direct_.least_bytes()) limit = long_data;
   } else if (x.long_data.kind == data_kind::at_rest && direct_.kernel_helps()) {
-    limit = direct_copy::least_bytes - 1;
+    limit = direct_.least_bytes() - 1;
   }
   if (nodes_.nodes() > 1) limit = std::min(limit, most_relayed);
 
@@ -113,7 +112,7 @@ void node_memory::take_reached(const transfers& all, std::vector<transfer<Byte>>
   const bool only_node = nodes_.nodes() == 1;
   for (const transfer<Byte>& item : all.*direction) {
     if (!reaches(item.peer)) continue;
-    const bool is_long = only_node || (all.kind == data_kind::fresh && item.size >= direct_copy::least_bytes);
+    const bool is_long = only_node || (all.kind == data_kind::fresh && item.size >= direct_.least_bytes());
     ((is_long ? long_ : short_).*direction).push_back({nodes_.index_of(item.peer), item.data, item.size});
   }
 }

@@ -18,8 +18,7 @@ class node_memory final : public node_transport {
 
   /// Decides which of the envelopes for this node are eager.
   void choose_rendezvous(exchange& x) const {
-    if (x.inline_bytes || x.agreed.size + x.agreed.receivers >= magnitude(direct_copy::least_bytes))
-        [[unlikely]]
+    if (x.inline_bytes || x.agreed.size + x.agreed.receivers >= magnitude(direct_.least_bytes())) [[unlikely]]
       hold_back_long_data(x);
   }
 
