@@ -5,6 +5,7 @@ vcluster = find_program('support/vcluster')
 add_test_setup('default', is_default: true, exclude_suites: 'slow', env: {
   'MPIEXEC': mpiexec.full_path(),
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/mpi-leaks.supp',
+  'ASAN_OPTIONS': 'intercept_tls_get_addr=0', # Its guess at the thread-local blocks of MPI's plug-ins can crash the leak check.
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
 

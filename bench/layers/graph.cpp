@@ -52,7 +52,8 @@ void graph_contest(const contest& rules) {
   const auto with_herald = [&](const std::vector<int>& to) { return graph_communicator(n, to); };
   const auto general = [&](const std::vector<int>& to) {
     MPI_Comm graph = MPI_COMM_NULL;
-    MPI_Dist_graph_create(n.comm(), 1, &rank, &edges, to.data(), MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &graph);
+    MPI_Dist_graph_create(n.comm(), to.empty() ? 0 : 1, &rank, &edges, to.data(), MPI_UNWEIGHTED,
+                          MPI_INFO_NULL, 0, &graph);
     return graph;
   };
   const auto adjacent = [&](const std::vector<int>& to) {
