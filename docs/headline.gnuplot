@@ -1,12 +1,12 @@
 # Draws headline.svg from the headline table of performance.md. Run gnuplot on it in this directory.
-set terminal svg size 720,290 font "sans-serif,13" background "white"
+set terminal svg size 820,370 font "sans-serif,13" background "white"
 set output "headline.svg"
 set datafile separator "|"
-table = "< grep -E '^[|].*[|] .(-n|--cluster) ' performance.md"
+table = "< grep -E '^[|].*[|] .(-n|--cluster|--simulate) ' performance.md"
 
 set xlabel "speed over the fastest peer"
 set xrange [0:6.5]
-set yrange [6.6:-0.6]
+set yrange [9.6:-0.6]
 set border 1
 set tics nomirror
 set ytics scale 0

@@ -30,7 +30,7 @@ rank_counts = get_option('mpi') == 'mpich' ? ['1', '2', '3'] : ['1', '2', '3', '
 # Each sanitized rank takes most of a second to start and to look for leaks.
 sanitized = get_option('b_sanitize') != 'none'
 if sanitized
-  rank_counts = ['1', '2', '7']
+  rank_counts = ['2', '7']
 endif
 
 subdir('core')

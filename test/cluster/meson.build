@@ -6,7 +6,8 @@ foreach name, layout : {
     'uneven nodes': ['3,1,2'],
     'round-robin nodes': ['2,2,1', '--map-by', 'node'],
     'one rank per node': ['1,1,1']}
-  test('herald check on ' + name, vcluster, args: [layout, brief_check], kwargs: on_cluster)
+  test('herald check on ' + name, vcluster, args: [layout, brief_check],
+    kwargs: on_cluster + (sanitized and name != 'uneven nodes' ? {'suite': 'slow'} : {}))
   foreach what, program : {'core': core_tests, 'collectives': collectives_test}
     test(what + ' across ' + name, vcluster, args: [layout, program],
       kwargs: on_cluster + (name == 'uneven nodes' ? {} : {'suite': 'slow'}))

@@ -10,7 +10,8 @@ quick = {'suite': 'stress', 'is_parallel': false, 'timeout': 60}
 slow = {'suite': 'slow', 'is_parallel': false, 'timeout': 900}
 
 foreach ranks : get_option('mpi') == 'mpich' ? ['2'] : ['2', '7']
-  test('stress on @0@ ranks'.format(ranks), mpirun, args: [ranks, stress, stress_anywhere], kwargs: quick)
+  test('stress on @0@ ranks'.format(ranks), mpirun, args: [ranks, stress, stress_anywhere],
+    kwargs: sanitized and ranks == '7' ? slow : quick)
 endforeach
 test('shared memory', mpirun, args: ['3', stress, '--test-suite=one node'], kwargs: quick)
 test('two ranks on one core', mpirun, args: ['2', stress, '--test-suite=one core'],
