@@ -93,8 +93,8 @@ class scoped_limit {
 TEST_SUITE("one node") {
   TEST_CASE("a rank that gets no shared memory is reached by messages") {
     const int last = test::ranks() - 1;
-    for (const auto& failure : {std::pair{system_call::shmget, 0}, std::pair{system_call::shmat, 0},
-                                std::pair{system_call::shmat, last}}) {
+    for (const auto& failure : {std::pair{system_call::shmget, 0}, std::pair{system_call::attach, 1},
+                                std::pair{system_call::attach, last}}) {
       for (const char* name : {"node", "auto"}) {
         INFO(name, ", step ", static_cast<int>(failure.first), " fails on rank ", failure.second);
         const spares_in_use taken;
@@ -115,7 +115,7 @@ TEST_SUITE("one node") {
       herald::notifier n{comm, herald::algo::node{}};
       herald::notifier all_eager{comm, herald::algo::node{}, {.inline_bytes = SIZE_MAX}};
       CHECK(delivers_small_calls(n));
-      if (test::rank() == 1) failing_call = system_call::shmat;
+      if (test::rank() == 1) failing_call = system_call::attach;
       for (const std::size_t bytes : {40'000, 3'000'000, 100, 900'000}) {
         CHECK(delivers(n, ring(n.size(), bytes)));
         CHECK(delivers(all_eager, ring(n.size(), bytes)));

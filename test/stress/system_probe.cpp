@@ -1,8 +1,6 @@
 #include "system_probe.hpp"
 
-#include <dlfcn.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -42,10 +40,10 @@ int shmget(key_t key, size_t size, int flags) noexcept {
   return static_cast<int>(syscall(SYS_shmget, key, size, flags));
 }
 
-void* shmat(int id, const void* address, int flags) noexcept {
-  if (failing_call == system_call::shmat) return refuse(ENOMEM, MAP_FAILED);
-  static const auto real = reinterpret_cast<decltype(&shmat)>(dlsym(RTLD_NEXT, "shmat"));
-  return real(id, address, flags);
+// Attaching begins with this look. shmat itself cannot be replaced, as some MPIs patch it.
+int shmctl(int id, int command, shmid_ds* facts) noexcept {
+  if (failing_call == system_call::attach && command == IPC_STAT) return refuse(EACCES, -1);
+  return static_cast<int>(syscall(SYS_shmctl, id, command, facts));
 }
 
 int sched_yield() noexcept {

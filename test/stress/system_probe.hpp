@@ -9,7 +9,7 @@
 namespace stress {
 
 /// The steps by which a rank gets its node's shared memory.
-enum class system_call { none, shmget, shmat };
+enum class system_call { none, shmget, attach };
 
 /// This call fails.
 inline std::atomic<system_call> failing_call = system_call::none;
