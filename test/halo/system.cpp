@@ -23,7 +23,7 @@ TEST_CASE("a rank that cannot create or attach shared memory uses messages") {
   SKIP_UNLESS(test::ranks() > 1);
   herald::notifier n{MPI_COMM_WORLD};
   const pattern p = pattern::ring(40);
-  for (const auto refused : {stress::system_call::shmget, stress::system_call::shmat}) {
+  for (const auto refused : {stress::system_call::shmget, stress::system_call::attach}) {
     const herald::halo h = p.make(n);
     for (int step = 0; step < 3; ++step) p.check(h, step);
 
