@@ -32,7 +32,13 @@ TEST_CASE("a rank that cannot create or attach shared memory uses messages") {
     n.reset_counters();
     for (int step = 0; step < 6; ++step) p.check(h, step, 2 - step % 2);
     stress::failing_call = stress::system_call::none;
-    if (test::is_last_rank()) CHECK(n.counters().mpi_messages >= n.counters().messages);
+    // The last rank has no ring to write to, or cannot read those of its neighbours, such as rank 0.
+    const herald::counters sent = n.counters();
+    if (refused == stress::system_call::attach) {
+      if (test::rank() == 0) CHECK(sent.mpi_messages >= sent.calls);
+    } else if (test::is_last_rank()) {
+      CHECK(sent.mpi_messages >= sent.messages);
+    }
   }
 }
 
