@@ -24,13 +24,14 @@ struct claims {
   std::vector<int> extra_receivers;
   std::vector<int> senders;
 
-  /// False if the callback threw.
-  bool ask(exchange& x, const group& ranks) {
+  /// Says what the callback threw, if anything.
+  std::string ask(exchange& x, const group& ranks) {
     extra_receivers.clear();
     senders.clear();
-    bool answered = true;
+    std::string thrown;
     if (*x.callback) {
-      answered = call_back(x, ranks.rank);
+      thrown = call_back(x, ranks.rank);
+      if (!thrown.empty()) x.blame(thrown);
     } else {
       extra_receivers.resize(ranks.size);
       std::iota(extra_receivers.begin(), extra_receivers.end(), 0);
@@ -38,23 +39,22 @@ struct claims {
     }
     tidy(x, ranks, extra_receivers);
     tidy(x, ranks, senders);
-    return answered;
+    return thrown;
   }
 
  private:
-  bool call_back(exchange& x, int rank) {
+  std::string call_back(const exchange& x, int rank) {
     receivers_.clear();
     for (const envelope& item : x.outgoing) receivers_.push_back(item.to);
     if (x.own) receivers_.insert(std::ranges::lower_bound(receivers_, rank), rank);
     try {
       (*x.callback)(receivers_, extra_receivers, senders);
-      return true;
+      return {};
     } catch (const std::exception& cause) {
-      x.blame(std::string{"the superset callback threw: "} + cause.what());
+      return std::string{"the superset callback threw: "} + cause.what();
     } catch (...) {
-      x.blame("the superset callback threw: not a std::exception");
+      return "the superset callback threw: not a std::exception";
     }
-    return false;
   }
 
   static void tidy(exchange& x, const group& ranks, std::vector<int>& list) {
@@ -119,7 +119,8 @@ class trusted_superset final : public classic_algorithm {
 
  private:
   task run(exchange& x) override {
-    if (!claimed_.ask(x, ranks)) fail(x.cause);  // The neighbours are unknown, so they cannot be told.
+    const std::string thrown = claimed_.ask(x, ranks);
+    if (!thrown.empty()) fail(thrown);  // The neighbours are unknown, so they cannot be told.
     // Nobody reads the magnitudes of a call that is not global, so they number it.
     ++calls_;
     x.agreed.receivers = static_cast<std::uint8_t>(calls_ >> 8);
