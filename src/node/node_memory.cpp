@@ -27,7 +27,7 @@ node_steps::shape node_memory::shape_of(const topology& nodes, int rank, bool ov
   return {nodes.index_of(rank), nodes.size_of(nodes.node_of(rank)), nodes.nodes() > 1, oversubscribed_node};
 }
 
-node_memory::node_memory(private_comm& comm, const topology& nodes, step_segment segment,
+node_memory::node_memory(private_comm& comm, const topology& nodes, reusable_segment segment,
                          bool oversubscribed_node)
     : nodes_{nodes},
       here_{nodes.node_of(comm.rank)},

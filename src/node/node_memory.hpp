@@ -4,14 +4,14 @@
 #include "mpi/topology.hpp"
 #include "node/direct_copy.hpp"
 #include "node/relay.hpp"
-#include "node/step_segment.hpp"
+#include "node/reusable_segment.hpp"
 
 namespace herald::detail {
 
 /// One rank's hold on its node's shared memory, and the ways through it.
 class node_memory final : public node_transport {
  public:
-  node_memory(private_comm& comm, const topology& nodes, step_segment segment, bool oversubscribed_node);
+  node_memory(private_comm& comm, const topology& nodes, reusable_segment segment, bool oversubscribed_node);
 
   /// How a node's ranks are arranged, as its steps need to know.
   static node_steps::shape shape_of(const topology& nodes, int rank, bool oversubscribed_node);
@@ -41,7 +41,7 @@ class node_memory final : public node_transport {
 
   const topology& nodes_;
   int here_;
-  step_segment segment_;
+  reusable_segment segment_;
   node_steps steps_;
   stream stream_{steps_};
   relay relay_{steps_, stream_};

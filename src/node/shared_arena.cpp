@@ -131,7 +131,7 @@ std::byte* attached_inboxes::attach(const shared_place& place, std::size_t size)
     constexpr std::size_t most_bytes = std::size_t{2} << 30;
     const bool too_many = bytes_ + place.segment.size > most_bytes;
     std::erase_if(by_token_, [&](const auto& entry) {
-      const bool goes = too_many || entry.second.is_discarded();
+      const bool goes = too_many || entry.second.is_retired();
       if (goes) bytes_ -= entry.second.size();
       return goes;
     });

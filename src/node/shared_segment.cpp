@@ -14,7 +14,7 @@ namespace herald::detail {
 struct shared_segment::header {
   std::uint64_t token;
   std::atomic<int> users;
-  std::atomic<bool> discarded;  // Relaxed: only a hint that the segment is no longer worth keeping.
+  std::atomic<bool> retired;  // Relaxed: only a hint that the segment is no longer worth keeping.
 };
 
 namespace {
@@ -75,11 +75,13 @@ std::byte* shared_segment::data() const { return reinterpret_cast<std::byte*>(he
 
 std::atomic<int>& shared_segment::users() { return header_->users; }
 
+void shared_segment::retire() { header_->retired.store(true, std::memory_order_relaxed); }
+
+bool shared_segment::is_retired() const { return header_->retired.load(std::memory_order_relaxed); }
+
 void shared_segment::discard() {
-  header_->discarded.store(true, std::memory_order_relaxed);
+  retire();
   madvise(data(), size(), MADV_REMOVE);
 }
-
-bool shared_segment::is_discarded() const { return header_->discarded.load(std::memory_order_relaxed); }
 
 }  // namespace herald::detail

@@ -47,9 +47,12 @@ class shared_segment {
   /// A count that all who are attached share, and that starts at 0.
   std::atomic<int>& users();
 
-  /// Frees the pages at once, although others are still attached. They can see that, and let go.
+  /// Tells the others who are attached that it will not be offered to them again, so that they can let go.
+  void retire();
+  bool is_retired() const;
+
+  /// Retires it, and frees its pages at once.
   void discard();
-  bool is_discarded() const;
 
  private:
   struct header;

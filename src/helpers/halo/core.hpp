@@ -6,7 +6,7 @@
 
 #include "base/backoff.hpp"
 #include "mpi/private_comm.hpp"
-#include "node/shared_segment.hpp"
+#include "node/reusable_segment.hpp"
 #include "pipeline/communicator.hpp"
 
 #include <atomic>

@@ -51,7 +51,7 @@ struct ring_shape {
   std::size_t slots = 0;  ///< A power of two.
 };
 
-/// A view of a ring, in memory that began as zeros.
+/// A view of a ring.
 class ring {
  public:
   ring() = default;
@@ -76,6 +76,13 @@ class ring {
 class ring_writer : public ring {
  public:
   using ring::ring;
+
+  /// Before the reader hears of the ring. The message that tells it also orders these stores.
+  void clear() const {
+    counters().bypassed.store(0, std::memory_order_relaxed);
+    counters().consumed.store(0, std::memory_order_relaxed);
+    for (std::size_t i = 0; i < slots(); ++i) slot_of(i).message.store(0, std::memory_order_relaxed);
+  }
 
   /// Whether the reader has attached the ring, and is done with the slot that `message` would take.
   bool has_room(std::uint64_t message) {

@@ -4,6 +4,7 @@
 #include "helpers/halo/state.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace herald::detail {
 namespace {
@@ -93,8 +94,13 @@ halo_exchange& halo_state::unused_exchange() {
   for (const halo_neighbour& peer : neighbours) bytes += peer.shares_memory ? shape_for(peer).bytes() : 0;
   if (bytes == 0) return;
 
-  shared_segment made = shared_segment::create(bytes);
-  const auto segment = made ? std::make_shared<shared_segment>(std::move(made)) : nullptr;
+  constexpr std::size_t most_idle_bytes = std::size_t{1} << 20;
+  const bool is_small = bytes <= most_idle_bytes;
+  // Untouched pages cost nothing, and with few sizes a spare is likely to fit.
+  reusable_segment made =
+      reusable_segment::create(is_small ? std::bit_ceil(std::max(bytes, most_idle_bytes / 16)) : bytes);
+  if (made && !is_small) made.use_only_once();
+  const auto segment = made ? std::make_shared<reusable_segment>(std::move(made)) : nullptr;
   std::size_t offset = 0;
   for (halo_neighbour& peer : neighbours) {
     if (!peer.shares_memory) continue;

@@ -36,7 +36,7 @@ bool request_list::test_all() {
   return true;
 }
 
-void outgoing_stream::replace_ring(std::shared_ptr<shared_segment> segment, std::size_t offset,
+void outgoing_stream::replace_ring(std::shared_ptr<reusable_segment> segment, std::size_t offset,
                                    ring_shape shape) {
   if (ring_) ring_.close();
   ring_ = {};
@@ -44,7 +44,8 @@ void outgoing_stream::replace_ring(std::shared_ptr<shared_segment> segment, std:
   segment_ = std::move(segment);
   if (!segment_) return;
   ring_ = {segment_->data() + offset, shape};
-  offer_ = {segment_->address(), offset, shape};
+  ring_.clear();
+  offer_ = {{}, offset, shape};
 }
 
 [[gnu::noinline]] void outgoing_stream::send(const halo_core& core, halo_envelope envelope,
@@ -60,6 +61,7 @@ void outgoing_stream::replace_ring(std::shared_ptr<shared_segment> segment, std:
   ++sent_;
   if (ring_) ring_.bypass(sent_);
 
+  if (offer_) offer_->segment = segment_->share_with(1);
   const stream_header header{envelope, body.size(), offer_.has_value()};
   const std::size_t first_part = layout_.admit(header);
   std::byte* const behind = offer_ ? buffer + sizeof header : buffer + headroom;
@@ -124,7 +126,7 @@ void incoming_stream::read_header(const halo_core& core, const destination& dire
 }
 
 void incoming_stream::attach(const ring_offer& offer) {
-  segment_ = shared_segment::attach(offer.segment);
+  segment_ = reusable_segment::attach(offer.segment);
   ring_ = segment_ ? ring_reader{segment_.data() + offer.offset, offer.shape} : ring_reader{};
 }
 

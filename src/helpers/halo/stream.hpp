@@ -97,7 +97,7 @@ class outgoing_stream {
   outgoing_stream(int peer, int tag) : peer_{peer}, tag_{tag} {}
 
   /// Leaves the present ring for a new one, or for none if `segment` is null.
-  void replace_ring(std::shared_ptr<shared_segment> segment, std::size_t offset, ring_shape shape);
+  void replace_ring(std::shared_ptr<reusable_segment> segment, std::size_t offset, ring_shape shape);
 
   /// Where the next body goes in the ring. Null if it would have to go through MPI.
   std::byte* slot() { return ring_ && ring_.has_room(sent_ + 1) ? ring_.body(sent_ + 1) : nullptr; }
@@ -121,7 +121,7 @@ class outgoing_stream {
   int unanswered_ = 0;
   body_layout layout_;
   std::optional<ring_offer> offer_;
-  std::shared_ptr<shared_segment> segment_;
+  std::shared_ptr<reusable_segment> segment_;
 };
 
 class incoming_stream {
@@ -189,7 +189,7 @@ class incoming_stream {
   std::size_t expected_bytes_ = 0;
   aligned_memory buffer_;
   request_list receives_;
-  shared_segment segment_;
+  reusable_segment segment_;
 };
 
 }  // namespace herald::detail
