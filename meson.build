@@ -39,6 +39,8 @@ if (with_programs or with_tests) and not simulated
 endif
 
 wheel = get_option('wheel')
+# Before 1.0, each minor release may change the binary interface.
+abi_version = '.'.join([meson.project_version().split('.')[0], meson.project_version().split('.')[1]])
 
 subdir('include')
 subdir('src')

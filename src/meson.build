@@ -89,6 +89,7 @@ library_settings = {
   'link_args': cpp.get_supported_link_arguments('-Wl,--version-script=' + meson.current_source_dir() / 'package/exports.map'),
   'link_depends': files('package/exports.map'),
   'version': meson.project_version(),
+  'soversion': abi_version,
   'install': not wheel,
 }
 

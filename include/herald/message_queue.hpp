@@ -6,7 +6,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <cstring>
 #include <span>
 
 namespace herald {
@@ -40,12 +39,9 @@ class message_queue {
 
   /// For the producer and the handler. In the producer, it may run the handler before it returns.
   void send(int receiver, const T& item) {
-    if (auto* const cursor = raw_.cursor_with_room(receiver, sizeof(T))) {
-      std::memcpy(cursor->advance(sizeof(T)), static_cast<const void*>(&item), sizeof(T));
-    } else {
-      const T copy = item;  // So that the caller's item can stay in registers.
-      raw_.send(receiver, &copy);
-    }
+    if (raw_.send_quickly(receiver, &item, sizeof(T))) return;
+    const T copy = item;  // So that the caller's item can stay in registers.
+    raw_.send(receiver, &copy);
   }
 
  private:

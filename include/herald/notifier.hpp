@@ -28,6 +28,9 @@ inline const std::shared_ptr<notifier_state>& state_of(const notifier& n);
 HERALD_API void run(const notifier& n, const call& input, result out);
 HERALD_API raw_pending start(const notifier& n, const call& input, bool copy_input);
 
+/// Takes this rank's part in making a notifier, and makes that throw on every rank.
+[[noreturn]] HERALD_API void refuse_notifier(MPI_Comm comm, std::string cause);
+
 /// For a rank whose memory ran out on its way into a collective call, in which the others would wait.
 [[noreturn]] HERALD_API void end_job_for_memory(const char* operation) noexcept;
 

@@ -8,6 +8,11 @@ notifier::notifier(MPI_Comm comm, const algorithm& choice, const options& settin
     : state_{detail::collectively("notifier",
                                   [&] { return detail::notifier_state::make(comm, choice, settings); })} {}
 
+void detail::refuse_notifier(MPI_Comm comm, std::string cause) {
+  collectively("notifier", [&] { notifier_state::make(comm, {}, {}, std::move(cause)); });
+  fail("notifier", "a refusal went unnoticed");
+}
+
 [[gnu::hot]] void detail::run(const notifier& n, const call& input, result out) {
   notifier_state& owner = *state_of(n);
   call_state state{&owner, arguments_of(input), is_global(owner, input)};

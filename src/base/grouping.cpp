@@ -109,7 +109,7 @@ void grouping::list_owners(std::span<int> owners, int stand_in) const {
   } else {
     for (std::size_t i = 0; i < size_; ++i) owners[i] = buckets_[bucket_of_[i]].owner;
   }
-  std::ranges::replace(owners, nobody, stand_in);
+  if (!groups_.empty() && groups_.back().owner == nobody) std::ranges::replace(owners, nobody, stand_in);
 }
 
 void grouping::measure(const item_layout& layout) {
@@ -194,14 +194,14 @@ void grouping::move_uneven_items(const item_layout& layout, Copy copy) {
   });
 }
 
-void grouping::list_items(std::uint32_t* items) {
+void grouping::list_items(std::size_t* items) {
   const item_layout layout{sizeof *items};
   measure(layout);
   for (const group& g : groups_)
     place(g, reinterpret_cast<std::byte*>(std::exchange(items, items + g.count)));
   move_items(layout, [](std::size_t start, std::byte* cursor, std::size_t bytes) {
-    auto* const first = reinterpret_cast<std::uint32_t*>(cursor);
-    std::iota(first, first + bytes / sizeof *first, static_cast<std::uint32_t>(start / sizeof *first));
+    auto* const first = reinterpret_cast<std::size_t*>(cursor);
+    std::iota(first, first + bytes / sizeof *first, start / sizeof *first);
   });
 }
 

@@ -45,7 +45,7 @@ class grouping {
   void list_owners(std::span<int> owners, int stand_in) const;
 
   /// Writes the items' numbers, group by group.
-  void list_items(std::uint32_t* items);
+  void list_items(std::size_t* items);
 
   /// Gives up the memory for the items. The next use is an `assign`.
   void release() { bucket_of_.release(); }

@@ -67,12 +67,7 @@ inline notifier notifier_named(MPI_Comm comm, const std::string& name) {
   try {
     choice = parse_algorithm(name);
   } catch (const error& cause) {
-    try {
-      notifier{comm, {.name = name}};
-    } catch (const error&) {
-      throw cause;  // It says more than the notifier, to which "nary:0" is just an unknown name.
-    }
-    throw;
+    detail::refuse_notifier(comm, cause.what());
   }
   return notifier{comm, choice};
 }

@@ -17,12 +17,12 @@
 namespace herald::detail {
 namespace {
 
-using cursor = raw_outbox::cursor;
+using cursor = herald_cursor;
 
 constexpr std::size_t least_block = 64;
 
-/// `many_` while there is none. Having no room, it is never written.
-constinit cursor no_cursor;
+/// `cursors_.many` while there is none. Having no room, it is never written.
+constinit cursor no_cursor{};
 
 class cursor_table {
  public:
@@ -34,14 +34,14 @@ class cursor_table {
 
   cursor* find(int receiver) {
     cursor& there = place_of(receiver);
-    if (there.receiver == receiver || !there.used()) [[likely]]
-      return there.used() ? &there : nullptr;
+    if (there.receiver == receiver || !is_used(there)) [[likely]]
+      return is_used(there) ? &there : nullptr;
     const auto found = sorted_place_of(receiver);
     return found != others_.end() && found->receiver == receiver ? &*found : nullptr;
   }
 
   cursor& add(const cursor& added) {
-    while (place_of(added.receiver).used() && places_.size() < 1024 + std::size_t{4} * added.index)
+    while (is_used(place_of(added.receiver)) && places_.size() < 1024 + std::size_t{4} * added.index)
         [[unlikely]]
       grow();
     return insert(added);
@@ -61,7 +61,7 @@ class cursor_table {
 
   cursor& insert(const cursor& added) {
     cursor& there = place_of(added.receiver);
-    return there.used() ? insert_sorted(added) : there = added;
+    return is_used(there) ? insert_sorted(added) : there = added;
   }
 
   [[gnu::noinline]] cursor& insert_sorted(cursor added) {
@@ -73,7 +73,7 @@ class cursor_table {
     larger.many_.resize(2 * places_.size());
     larger.places_ = larger.many_;
     for (const cursor& each : places_) {
-      if (each.used()) larger.insert(each);
+      if (is_used(each)) larger.insert(each);
     }
     for (const cursor& each : others_) larger.insert(each);
     std::ranges::fill(places_, cursor{});
@@ -109,12 +109,12 @@ class raw_outbox::storage {
     cursor* message = cursors.find(receiver);
     if (message == nullptr) {
       message = &begin_message(receiver, bytes, alignment);
-    } else if (const std::size_t length = message->bytes().size();
+    } else if (const std::size_t length = contents_of(*message).size();
                length + bytes > memory_of(*message).size()) {
-      message->begin = grow(blocks_[message->index], message->bytes(), length + bytes, alignment);
+      message->begin = grow(blocks_[message->index], contents_of(*message), length + bytes, alignment);
       message->next = message->begin + length;
     }
-    std::byte* const added = message->advance(bytes);
+    std::byte* const added = advance(*message, bytes);
     set_room(*message);
     return added;
   }
@@ -128,7 +128,7 @@ class raw_outbox::storage {
   /// Lists the messages to these receivers in `pieces`.
   void list_messages(std::span<const int> order) {
     pieces.resize(order.size());
-    for (std::size_t i = 0; i < order.size(); ++i) pieces[i] = cursors.find(order[i])->bytes();
+    for (std::size_t i = 0; i < order.size(); ++i) pieces[i] = contents_of(*cursors.find(order[i]));
   }
 
   void clear() {
@@ -149,20 +149,20 @@ class raw_outbox::storage {
     }
     message_block& block = blocks_[index];
     if (block.memory.data() == nullptr || bytes > block.memory.size()) grow(block, {}, bytes, alignment);
-    std::byte* const first = block.memory.data();
+    char* const first = reinterpret_cast<char*>(block.memory.data());
     cursor& added = cursors.add({first, first, first, receiver, index});
     receivers.push_back(receiver);
     return added;
   }
 
-  [[gnu::noinline]] std::byte* grow(message_block& block, std::span<const std::byte> contents,
+  [[gnu::noinline]] char* grow(message_block& block, std::span<const std::byte> contents,
                                     std::size_t size, std::size_t alignment) {
     const std::size_t again = std::exchange(block.returned_size, 0);
     aligned_memory larger{std::max({size, 2 * block.memory.size(), again, least_block}), alignment};
     copy_bytes(larger.data(), contents.data(), contents.size());
     kept_ += larger.size() - block.memory.size();
     block.memory.swap(larger);
-    return block.memory.data();
+    return reinterpret_cast<char*>(block.memory.data());
   }
 
   /// Gives the large blocks to the cache.
@@ -170,7 +170,7 @@ class raw_outbox::storage {
     std::size_t used = 0;
     for (const int receiver : receivers) {
       const cursor& message = *cursors.find(receiver);
-      const std::size_t length = message.bytes().size();
+      const std::size_t length = contents_of(message).size();
       used += std::max(length, least_block);
       if (const std::size_t size = memory_of(message).size(); memory_of(message).is_large()) {
         blocks_[message.index] = {{}, length >= size / 4 ? size : length};
@@ -193,9 +193,9 @@ class raw_outbox::storage {
 };
 
 raw_outbox::raw_outbox(std::size_t element_size, std::size_t alignment) noexcept
-    : many_{&no_cursor}, element_size_{element_size}, alignment_{alignment} {}
+    : cursors_{{}, &no_cursor, 0, element_size}, alignment_{alignment} {}
 
-raw_outbox::raw_outbox(raw_outbox&& other) noexcept : raw_outbox{other.element_size_, other.alignment_} {
+raw_outbox::raw_outbox(raw_outbox&& other) noexcept : raw_outbox{other.element_size(), other.alignment_} {
   swap(other);
 }
 
@@ -207,21 +207,18 @@ raw_outbox& raw_outbox::operator=(raw_outbox&& other) noexcept {
 raw_outbox::~raw_outbox() { delete storage_; }
 
 void raw_outbox::swap(raw_outbox& other) noexcept {
-  std::swap(few_, other.few_);
-  std::swap(many_, other.many_);
-  std::swap(mask_, other.mask_);
-  std::swap(element_size_, other.element_size_);
+  std::swap(cursors_, other.cursors_);
   std::swap(alignment_, other.alignment_);
   std::swap(storage_, other.storage_);
   for (raw_outbox* each : {this, &other}) {
-    if (each->storage_ != nullptr) each->storage_->cursors.start_in(each->few_);
+    if (each->storage_ != nullptr) each->storage_->cursors.start_in(each->cursors_.few);
   }
 }
 
 inline raw_outbox::storage& raw_outbox::stored() {
   if (storage_ == nullptr) [[unlikely]] {
     storage_ = new storage;
-    storage_->cursors.start_in(few_);
+    storage_->cursors.start_in(cursors_.few);
   }
   return *storage_;
 }
@@ -229,12 +226,12 @@ inline raw_outbox::storage& raw_outbox::stored() {
 [[gnu::flatten]] std::byte* raw_outbox::extend_slowly(int receiver, std::size_t bytes) {
   storage& all = stored();
   // The table may move, and then an allocation may throw.
-  many_ = &no_cursor;
-  mask_ = 0;
+  cursors_.many = &no_cursor;
+  cursors_.mask = 0;
   std::byte* const added = all.extend(receiver, bytes, alignment_);
   if (const std::span<cursor> many = all.cursors.many(); !many.empty()) {
-    many_ = many.data();
-    mask_ = static_cast<unsigned>(many.size() - 1);
+    cursors_.many = many.data();
+    cursors_.mask = static_cast<unsigned>(many.size() - 1);
   }
   return added;
 }
@@ -253,7 +250,7 @@ std::size_t raw_outbox::capacity() const { return storage_ != nullptr ? storage_
 
 std::span<const std::byte> raw_outbox::search_for(int receiver) const {
   const cursor* found = storage_ != nullptr ? storage_->cursors.find(receiver) : nullptr;
-  return found != nullptr ? found->bytes() : std::span<const std::byte>{};
+  return found != nullptr ? contents_of(*found) : std::span<const std::byte>{};
 }
 
 raw_outbox::packed raw_outbox::pack() {
@@ -261,10 +258,10 @@ raw_outbox::packed raw_outbox::pack() {
   all.list_messages(all.receivers);
   all.offsets.assign(1, 0);
   for (const auto message : all.pieces)
-    all.offsets.push_back(all.offsets.back() + message.size() / element_size_);
+    all.offsets.push_back(all.offsets.back() + message.size() / element_size());
   if (all.receivers.size() == 1) return {all.pieces[0].data(), all.offsets};
 
-  const std::size_t bytes = all.offsets.back() * element_size_;
+  const std::size_t bytes = all.offsets.back() * element_size();
   if (bytes > all.joined.size()) all.joined = {bytes + bytes / 2, alignment_};
   std::byte* place = all.joined.data();
   for (const auto message : all.pieces) place += shift_bytes(message, place).size();
@@ -285,7 +282,7 @@ void raw_outbox::send(const notifier& n, call& input, result out) {
     all.list_messages(all.ascending);
     input.kind = call_kind::payloadv;
     input.receivers = all.ascending;
-    input.element_size = element_size_;
+    input.element_size = element_size();
     input.alignment = alignment_;
     input.pieces = all.pieces;
     run(n, input, out);

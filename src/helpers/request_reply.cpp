@@ -20,7 +20,7 @@ struct reply_workspace {
   grouping by_replier;
   std::vector<grouping::group> runs;
   std::vector<int> repliers;
-  buffer<std::uint32_t> request_of_arrival;
+  buffer<std::size_t> request_of_arrival;
   raw_inbox by_sender;
 
   static void free(const memory_block& block) { delete reinterpret_cast<reply_workspace*>(block.data); }

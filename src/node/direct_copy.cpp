@@ -53,7 +53,8 @@ direct_copy::direct_copy(node_steps& steps, stream& fallback)
       kernel_helps_{!runs_under_valgrind()},
       shared_inboxes_help_{kernel_helps_},
       proof_{mix(std::chrono::steady_clock::now().time_since_epoch().count(), getpid())},
-      partners_(steps.size()) {}
+      partners_(steps.size()),
+      stores_(steps.size()) {}
 
 void direct_copy::write_offers(transfers& data) {
   static const pid_t process = getpid();
@@ -111,7 +112,7 @@ void direct_copy::copy_share(partner& peer, const offer& theirs, bool fresh, agr
   if (peer.send != nullptr && theirs.shared_target.segment) {
     std::byte* const target = inboxes_.attach(theirs.shared_target, peer.send->size);
     if (target != nullptr) {
-      copy_bytes(target, peer.send->data, peer.send->size);
+      stores_[&peer - partners_.data()].copy(target, peer.send->data, peer.send->size);
       charge_simulated_time({.bytes_copied = peer.send->size});
     } else {
       outcome.set(inbox_not_attached);

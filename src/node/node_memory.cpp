@@ -84,7 +84,7 @@ void node_memory::write_envelopes(exchange& x) {
     const std::size_t size = part_size(*item);
     if (!repeats_data(item, first)) {
       part = steps_.reserve(size);
-      goes_bare(*item) ? copy_bytes(part, item->data, size) : void(wire::write(part, *item));
+      goes_bare(*item) ? steps_.fill(part, item->data, size) : void(wire::write(part, *item));
     }
     steps_.address(item->to, part, size, goes_bare(*item));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/stores.hpp"
 #include "base/waiter.hpp"
 #include "node/shared_segment.hpp"
 #include "node/step_buffers.hpp"
@@ -29,6 +30,9 @@ class node_steps : public step_buffers {
   /// `memory` is `first_bytes` long, and starts with `zeroed_bytes` of zeros. `ranks` are the node's, for
   /// messages.
   node_steps(waiter& driver, std::byte* memory, const shape& node, std::vector<int> ranks = {});
+
+  /// Copies to a part that `reserve` gave.
+  void fill(std::byte* part, const std::byte* data, std::size_t size) { stores_.copy(part, data, size); }
 
   void publish(const agreement& own, bool unfinished = false) {
     driver_.stage();
@@ -67,6 +71,7 @@ class node_steps : public step_buffers {
   waiting_for reason_ = waiting_for::other_core;
   shared_segment large_overflow_;
   std::vector<int> ranks_;
+  store_chooser stores_;
 };
 
 }  // namespace herald::detail

@@ -56,7 +56,7 @@ void stream::write_step(const agreement& own) {
     if (!shared) piece = steps_.reserve(size);
     steps_.address(target.first->peer, piece, size);
     target.advance(size, [&](const std::byte* data, std::size_t at, std::size_t count) {
-      if (!shared) copy_bytes(piece + at, data, count);
+      if (!shared) steps_.fill(piece + at, data, count);
     });
   }
   std::erase_if(targets_, [](const auto& target) { return target.left == 0; });

@@ -30,7 +30,7 @@ struct reference {
 };
 
 // One fault can cause others, so the plainest is reported: that of the lowest such rank.
-enum class evidence { none, suspicion, difference, bad_input };
+enum class evidence { none, suspicion, other_argument, other_call, bad_input };
 
 struct complaint {
   evidence weight = evidence::none;
@@ -50,30 +50,24 @@ reference reference_of(const call_state& state, int rank) {
           {values[0].value, values[1].value, values[2].value}};
 }
 
-std::string difference(const call_state& state, const reference& first) {
-  const auto differs = [](const std::string& what, const std::string& here, const std::string& there) {
-    return what + " differs between ranks: " + here + " here, but " + there + " on rank 0";
+complaint complaint_of(const call_state& state, const reference& first, const exchange& x, int rank) {
+  if (!x.cause.empty()) return {evidence::bad_input, rank, short_text<504>{x.cause}};
+
+  const auto differs = [rank](evidence weight, const std::string& what, const std::string& here,
+                              const std::string& there) {
+    return complaint{weight, rank,
+                     short_text<504>{"the " + what + " differs between ranks: " + here + " here, but " + there + " on rank 0"}};
   };
-  const reference own = reference_of(state, 0);
-  if (own.identity.letters != first.identity.letters) {
-    return differs("the algorithm", own.identity.str(), first.identity.str());
-  }
-  if (own.operation.letters != first.operation.letters) {
-    return differs("the call", own.operation.str(), first.operation.str());
-  }
+  const reference own = reference_of(state, rank);
+  if (own.identity.letters != first.identity.letters)
+    return differs(evidence::other_call, "algorithm", own.identity.str(), first.identity.str());
+  if (own.operation.letters != first.operation.letters)
+    return differs(evidence::other_call, "call", own.operation.str(), first.operation.str());
   for (std::size_t i = 0; i < own.values.size(); ++i) {
     if (own.values[i] == first.values[i] || state.arguments.values[i].name == nullptr) continue;
     const auto text = [](std::uint64_t value) { return std::to_string(static_cast<std::int64_t>(value)); };
-    return differs(std::string{"the "} + state.arguments.values[i].name, text(own.values[i]),
+    return differs(evidence::other_argument, state.arguments.values[i].name, text(own.values[i]),
                    text(first.values[i]));
-  }
-  return {};
-}
-
-complaint complaint_of(const call_state& state, const reference& first, const exchange& x, int rank) {
-  if (!x.cause.empty()) return {evidence::bad_input, rank, short_text<504>{x.cause}};
-  if (const std::string found = difference(state, first); !found.empty()) {
-    return {evidence::difference, rank, short_text<504>{found}};
   }
   if (!x.suspicion.empty()) return {evidence::suspicion, rank, short_text<504>{x.suspicion}};
   return {evidence::none, rank, short_text<504>{"the ranks disagree about this call"}};

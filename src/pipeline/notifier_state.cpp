@@ -76,19 +76,18 @@ task agree(communicator& home, pipeline& line, call_state& state, std::string_vi
 }  // namespace
 
 std::shared_ptr<notifier_state> notifier_state::make(MPI_Comm comm, const algorithm& choice,
-                                                     const options& settings) {
+                                                     const options& settings, std::string fault) {
   auto made = std::make_shared<notifier_state>();
   made->home = communicator::of(comm);
   made->choice = choice;
   made->settings = settings;
   communicator& home = *made->home;
 
-  std::string fault;
   std::optional<tuning> tuned;
   try {
     resolve(*made, tuned, home.tuning_read);
   } catch (const error& cause) {
-    fault = cause.what();
+    if (fault.empty()) fault = cause.what();
   }
   made->identity = identity_of(*made);
   made->identity_hash = hash_text(made->identity);

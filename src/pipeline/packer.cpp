@@ -90,7 +90,7 @@ bool lengths_fit(const call& input) {
 
 [[gnu::noinline]] void packer::pack_unsorted(const call& input, int ranks, exchange& x) {
   by_receiver_.assign(input.receivers, ranks);
-  const std::uint32_t* entries = entries_.reset(input.receivers.size());
+  const std::size_t* entries = entries_.reset(input.receivers.size());
   by_receiver_.list_items(entries_.data());
   staging_.clear();
   for (const grouping::group& each : by_receiver_.groups()) {
@@ -115,7 +115,7 @@ bool lengths_fit(const call& input) {
 }
 
 // Leaves the data null if it is staged.
-void packer::pack_several(const call& input, int receiver, std::span<const std::uint32_t> entries,
+void packer::pack_several(const call& input, int receiver, std::span<const std::size_t> entries,
                           exchange& x) {
   const auto first = message_of(input, entries.front());
   const bool adjacent = entries.back() - entries.front() + 1 == entries.size();
@@ -130,7 +130,7 @@ void packer::pack_several(const call& input, int receiver, std::span<const std::
   item.has_lengths = input.kind == call_kind::payloadv || first.size() >= large_message;
   const std::size_t table_bytes = item.has_lengths ? entries.size() * sizeof(std::size_t) : 0;
   item.size = table_bytes;
-  for (const std::uint32_t entry : entries) {
+  for (const std::size_t entry : entries) {
     const std::size_t size = message_of(input, entry).size();
     item.message_bytes += size;
     if (size < large_message) item.size += size;
@@ -138,7 +138,7 @@ void packer::pack_several(const call& input, int receiver, std::span<const std::
 
   std::byte* length = staging_.extend(item.size);
   std::byte* place = length + table_bytes;
-  for (const std::uint32_t entry : entries) {
+  for (const std::size_t entry : entries) {
     const auto message = message_of(input, entry);
     if (item.has_lengths) length = store(length, message.size());
     if (message.size() < large_message) {

@@ -27,10 +27,10 @@ class packer {
  private:
   void pack_empty(std::span<const int> receivers, int ranks, exchange& x);
   void pack_unsorted(const call& input, int ranks, exchange& x);
-  void pack_several(const call& input, int receiver, std::span<const std::uint32_t> entries, exchange& x);
+  void pack_several(const call& input, int receiver, std::span<const std::size_t> entries, exchange& x);
 
   grouping by_receiver_;
-  buffer<std::uint32_t> entries_;
+  buffer<std::size_t> entries_;
   byte_buffer staging_;
 };
 

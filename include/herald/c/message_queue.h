@@ -4,6 +4,7 @@
 /* Delivers small items to a handler on their receiver, which may send more, until none is left. */
 
 #include <herald/c/notifier.h>
+#include <herald/detail/cursors.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,9 +31,15 @@ typedef int (*herald_handler)(void* context, herald_queue* queue, int sender, co
 HERALD_API herald_status herald_queue_run(herald_queue* queue, herald_producer produce, herald_handler handle,
                                           void* context);
 
-/* For the producer and the handler. In the producer, it may run the handler before it returns. If it fails,
- * so does the run. */
-HERALD_API herald_status herald_queue_send(herald_queue* queue, int receiver, const void* item);
+/* The part of herald_queue_send that is not inline. By itself it does the same. */
+HERALD_API herald_status herald_queue_send_slowly(herald_queue* queue, int receiver, const void* item, size_t size);
+
+/* For the producer and the handler. In the producer, it may run the handler before it returns. `size` is the
+ * queue's item size. If it fails, so does the run. */
+static inline herald_status herald_queue_send(herald_queue* queue, int receiver, const void* item, size_t size) {
+  if (herald_handle_pushes_quickly(queue, receiver, item, size)) return HERALD_OK;
+  return herald_queue_send_slowly(queue, receiver, item, size);
+}
 
 #ifdef __cplusplus
 }

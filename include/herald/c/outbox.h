@@ -5,6 +5,7 @@
 
 #include <herald/c/inbox.h>
 #include <herald/c/notifier.h>
+#include <herald/detail/cursors.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,8 +18,14 @@ HERALD_API herald_status herald_outbox_create(size_t element_size, herald_outbox
 /* Sets *outbox to null, and accepts that too. */
 HERALD_API void herald_outbox_destroy(herald_outbox** outbox);
 
-/* Appends one element to the receiver's message. */
-HERALD_API herald_status herald_outbox_push(herald_outbox* outbox, int receiver, const void* value);
+/* The part of herald_outbox_push that is not inline. By itself it does the same. */
+HERALD_API herald_status herald_outbox_push_slowly(herald_outbox* outbox, int receiver, const void* value, size_t size);
+
+/* Appends one element to the receiver's message. `size` is the outbox's element size. */
+static inline herald_status herald_outbox_push(herald_outbox* outbox, int receiver, const void* value, size_t size) {
+  if (herald_handle_pushes_quickly(outbox, receiver, value, size)) return HERALD_OK;
+  return herald_outbox_push_slowly(outbox, receiver, value, size);
+}
 
 /* Appending nothing still makes a message. `values` must not lie in this outbox. */
 HERALD_API herald_status herald_outbox_append(herald_outbox* outbox, int receiver, const void* values,

@@ -39,10 +39,12 @@ class HERALD_API raw_queue {
   /// throws the cause, which `run` throws too even if the caller catches it here.
   void send(int receiver, const void* item);
 
-  /// Where to put an item in place of calling `send`, if that would do no more than copy it.
-  raw_outbox::cursor* cursor_with_room(int receiver, std::size_t item_size) {
-    return outbox_.cursor_with_room(receiver, item_size);
+  /// Stands in for `send`, if that would do no more than copy the item.
+  bool send_quickly(int receiver, const void* item, std::size_t size) {
+    return outbox_.push_quickly(receiver, item, size);
   }
+
+  std::size_t item_size() const { return outbox_.element_size(); }
 
  private:
   struct state;
@@ -54,7 +56,7 @@ class HERALD_API raw_queue {
   bool deliver(raw_inbox& arrived, std::string_view fault);
   void stop_others(const char* culprit);
 
-  raw_outbox outbox_;
+  raw_outbox outbox_;  // First, for C.
   std::unique_ptr<state> state_;
 };
 

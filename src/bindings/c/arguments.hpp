@@ -22,6 +22,11 @@ namespace herald::bindings {
 
 inline notifier& notifier_of(herald_notifier* handle) { return required(handle, "the notifier").notifier; }
 
+inline void require_item_size(std::size_t given, std::size_t needed) {
+  if (given != needed)
+    throw error{"herald: the item has " + std::to_string(given) + " bytes, not " + std::to_string(needed)};
+}
+
 /// The arguments of one collective call. A bad array reads as empty, and the first fault is kept.
 class arguments {
  public:

@@ -2,7 +2,6 @@
 #include <herald/detail/raw_queue.hpp>
 
 #include "bindings/c/arguments.hpp"
-#include "bindings/c/copy_item.hpp"
 
 #include <exception>
 #include <functional>
@@ -12,8 +11,7 @@
 using namespace herald::bindings;
 
 struct herald_queue {
-  size_t item_size;
-  herald::detail::raw_queue items;
+  herald::detail::raw_queue items;  // First, since C finds the cursors at the handle's start.
   int callbacks_running = 0;
   std::exception_ptr failed_send{};  // An exception must not cross the caller's callback, so it waits here.
 };
@@ -30,19 +28,6 @@ void call_back(herald_queue& queue, const char* name, Callback callback) {
     throw herald::error{std::string{"herald: "} + name + " returned " + std::to_string(status)};
 }
 
-[[gnu::noinline]] herald_status send_slowly(herald_queue* handle, int receiver, const void* item) {
-  return local_call([&] {
-    herald_queue& queue = required(handle, "the queue");
-    try {
-      if (item == nullptr) throw_null("the item");
-      queue.items.send(receiver, item);
-    } catch (...) {
-      if (queue.callbacks_running > 0 && !queue.failed_send) queue.failed_send = std::current_exception();
-      throw;
-    }
-  });
-}
-
 }  // namespace
 
 herald_status herald_queue_create(herald_notifier* notifier, size_t item_size, size_t buffer_bytes,
@@ -54,7 +39,7 @@ herald_status herald_queue_create(herald_notifier* notifier, size_t item_size, s
     given.check(item_size != 0 && item_size <= PTRDIFF_MAX, "item_size is out of range");
     given.check(queue != nullptr, "the place for the queue is null");
     agree(n, {"message_queue", {{{"item size", item_size}}}}, given.fault());
-    *queue = new herald_queue{item_size, {n, {item_size, alignment_for(item_size)}, buffer_bytes}};
+    *queue = new herald_queue{{n, {item_size, alignment_for(item_size)}, buffer_bytes}};
   });
 }
 
@@ -67,7 +52,7 @@ herald_status herald_queue_run(herald_queue* queue, herald_producer produce, her
   };
   const auto handler = [&](int sender, std::span<const std::byte> items) {
     call_back(*queue, "the handler",
-              [&] { return handle(context, queue, sender, items.data(), items.size() / queue->item_size); });
+              [&] { return handle(context, queue, sender, items.data(), items.size() / queue->items.item_size()); });
   };
   return collective_call("message_queue::run", [&] {
     // By reference, so that std::function allocates nothing.
@@ -76,12 +61,16 @@ herald_status herald_queue_run(herald_queue* queue, herald_producer produce, her
   });
 }
 
-herald_status herald_queue_send(herald_queue* queue, int receiver, const void* item) {
-  if (queue != nullptr && item != nullptr) [[likely]] {
-    if (auto* const message = queue->items.cursor_with_room(receiver, queue->item_size)) [[likely]] {
-      copy_item(*message, item, queue->item_size);
-      return HERALD_OK;
+herald_status herald_queue_send_slowly(herald_queue* queue, int receiver, const void* item, size_t size) {
+  return local_call([&] {
+    herald_queue& q = required(queue, "the queue");
+    try {
+      if (item == nullptr) throw_null("the item");
+      require_item_size(size, q.items.item_size());
+      q.items.send(receiver, item);
+    } catch (...) {
+      if (q.callbacks_running > 0 && !q.failed_send) q.failed_send = std::current_exception();
+      throw;
     }
-  }
-  return send_slowly(queue, receiver, item);
+  });
 }

@@ -16,9 +16,10 @@ struct herald_rank_list {
 namespace {
 
 template <class Make>
-herald_status create_notifier(herald_notifier** notifier, Make make) {
+herald_status create_notifier(MPI_Comm comm, herald_notifier** notifier, Make make) {
   return collective_call("notifier", [&] {
-    required(notifier, "the place for the notifier") = nullptr;
+    if (notifier == nullptr) herald::detail::refuse_notifier(comm, "the place for the notifier is null");
+    *notifier = nullptr;
     *notifier = new herald_notifier{make()};
   });
 }
@@ -34,12 +35,17 @@ herald_status create_from_fortran(MPI_Fint handle, herald_notifier** notifier, C
 }  // namespace
 
 herald_status herald_create(MPI_Comm comm, const char* algorithm, herald_notifier** notifier) {
-  return create_notifier(notifier,
+  return create_notifier(comm, notifier,
                          [=] { return notifier_named(comm, algorithm != nullptr ? algorithm : "auto"); });
 }
 
 herald_status herald_default_notifier(MPI_Comm comm, herald_notifier** notifier) {
-  return create_notifier(notifier, [=] { return herald::default_notifier(comm); });
+  if (notifier != nullptr) *notifier = nullptr;
+  return collective_call("notifier", [&] {
+    const herald::notifier& found = herald::default_notifier(comm);  // After the first time, this is local.
+    herald_notifier*& place = required(notifier, "the place for the notifier");
+    place = new herald_notifier{found};
+  });
 }
 
 herald_status herald_create_superset(MPI_Comm comm, herald_superset_callback callback, void* context,
@@ -52,7 +58,7 @@ herald_status herald_create_superset(MPI_Comm comm, herald_superset_callback cal
     if (status != 0) throw herald::error{"it returned " + std::to_string(status)};
     if (extra.incomplete || possible.incomplete) throw std::bad_alloc{};
   };
-  return create_notifier(notifier, [&] {
+  return create_notifier(comm, notifier, [&] {
     const herald::superset_callback claims = callback != nullptr ? adapter : herald::superset_callback{};
     return herald::notifier{comm, herald::algo::superset{claims, trusted != 0}};
   });

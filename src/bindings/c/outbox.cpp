@@ -3,23 +3,22 @@
 #include <herald/detail/raw_outbox.hpp>
 
 #include "bindings/c/arguments.hpp"
-#include "bindings/c/copy_item.hpp"
 #include "bindings/c/inbox.hpp"
 
 using namespace herald::bindings;
 using herald::detail::raw_outbox;
 
 struct herald_outbox {
-  size_t element_size;
-  raw_outbox messages{element_size, alignment_for(element_size)};
+  raw_outbox messages;
 };
+static_assert(std::is_standard_layout_v<herald_outbox>, "C finds the cursors at its start");
 
 namespace {
 
 std::span<std::byte> extend_message(herald_outbox* handle, int receiver, size_t count) {
   herald_outbox& outbox = required(handle, "the outbox");
   std::ptrdiff_t bytes = 0;
-  if (__builtin_mul_overflow(count, outbox.element_size, &bytes)) raw_outbox::refuse_count(count);
+  if (__builtin_mul_overflow(count, outbox.messages.element_size(), &bytes)) raw_outbox::refuse_count(count);
   return {outbox.messages.extend(receiver, bytes), static_cast<size_t>(bytes)};
 }
 
@@ -30,13 +29,13 @@ herald_status herald_outbox_create(size_t element_size, herald_outbox** outbox) 
     required(outbox, "the place for the outbox") = nullptr;
     if (element_size == 0 || element_size > PTRDIFF_MAX)
       throw herald::error{"herald: element_size is out of range"};
-    *outbox = new herald_outbox{element_size};
+    *outbox = new herald_outbox{{element_size, alignment_for(element_size)}};
   });
 }
 
 void herald_outbox_destroy(herald_outbox** outbox) { destroy(outbox); }
 
-[[gnu::noinline]] herald_status herald_outbox_append(herald_outbox* outbox, int receiver, const void* values,
+herald_status herald_outbox_append(herald_outbox* outbox, int receiver, const void* values,
                                                      size_t count) {
   return local_call([&] {
     if (values == nullptr && count > 0) throw_null("values");
@@ -45,14 +44,10 @@ void herald_outbox_destroy(herald_outbox** outbox) { destroy(outbox); }
   });
 }
 
-herald_status herald_outbox_push(herald_outbox* outbox, int receiver, const void* value) {
-  if (outbox != nullptr && value != nullptr) [[likely]] {
-    if (auto* const message = outbox->messages.cursor_with_room(receiver, outbox->element_size)) [[likely]] {
-      copy_item(*message, value, outbox->element_size);
-      return HERALD_OK;
-    }
-  }
-  return herald_outbox_append(outbox, receiver, value, 1);
+herald_status herald_outbox_push_slowly(herald_outbox* outbox, int receiver, const void* value, size_t size) {
+  const herald_status status =
+      local_call([&] { require_item_size(size, required(outbox, "the outbox").messages.element_size()); });
+  return status == HERALD_OK ? herald_outbox_append(outbox, receiver, value, 1) : status;
 }
 
 void* herald_outbox_extend(herald_outbox* outbox, int receiver, size_t count) {

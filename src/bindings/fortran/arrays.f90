@@ -3,7 +3,7 @@ module herald_arrays
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: array_of, ranks_at, never_null
+  public :: array_of, release, ranks_at, never_null
 
   !> The values of C's herald_type.
   enum, bind(C)
@@ -18,13 +18,29 @@ module herald_arrays
     integer(c_size_t) :: width  !< Elements in one item.
     integer(c_size_t) :: item_bytes
     integer(c_int) :: element
+    !> gfortran 12 passes an `associate` name with strides to a `contiguous` argument without packing it.
+    logical :: is_copy = .false.
   end type
+
+  interface
+    type(c_ptr) function c_copy(values, bytes) bind(C, name="herald_copy_strided")
+      import
+      type(*), target, intent(in) :: values(..)
+      integer(c_size_t), value :: bytes
+    end function
+
+    subroutine c_free_copy(elements, write_back) bind(C, name="herald_free_strided_copy")
+      import
+      type(c_ptr), value :: elements
+      logical(c_bool), value :: write_back
+    end subroutine
+  end interface
 
   integer(c_int64_t), target :: nothing(2) = 0
 
 contains
 
-  !> `values` must be contiguous, and stay where they are while the result is in use.
+  !> `values` must stay where they are until `release`.
   type(array) function array_of(values, element, element_bits)
     type(*), target, intent(in) :: values(..)
     integer(c_int), value :: element
@@ -39,8 +55,26 @@ contains
     array_of%item_bytes = array_of%width*(element_bits/8)
     array_of%element = element
     array_of%address = c_null_ptr
-    if (array_of%items > 0 .and. array_of%width > 0) array_of%address = c_loc(values)
+    if (array_of%items <= 0 .or. array_of%width <= 0) return
+    array_of%address = c_loc(values)
+    if (is_contiguous(values)) return
+    array_of%address = copy_of(values, array_of%items*array_of%item_bytes)
+    array_of%is_copy = .true.
   end function
+
+  type(c_ptr) function copy_of(values, bytes)
+    type(*), target, intent(in) :: values(..)
+    integer(c_size_t), value :: bytes
+    copy_of = c_copy(values, bytes)
+    if (.not. c_associated(copy_of)) error stop "herald: out of memory"
+  end function
+
+  !> At the end of the call that `values` were for.
+  subroutine release(values, written)
+    type(array), intent(in) :: values
+    logical, value :: written
+    if (values%is_copy) call c_free_copy(values%address, logical(written, c_bool))
+  end subroutine
 
   !> An empty array in C may be null. In Fortran it must still be associated.
   type(c_ptr) function never_null(address)

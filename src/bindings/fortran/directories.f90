@@ -78,6 +78,7 @@ contains
     directory%width = missing%items*missing%width
     status = c_directory_create(handle_of(notifier), missing%address, missing%items*missing%item_bytes, &
                                 directory%handle)
+    call release(missing, written=.false.)
   end function
 
   subroutine destroy_directory(directory)
@@ -88,7 +89,7 @@ contains
   !> Collective. Removes the ids that are present.
   subroutine herald_directory_erase(directory, ids, ierror)
     type(herald_directory), intent(in) :: directory
-    integer(int64), contiguous, intent(in) :: ids(:)
+    integer(int64), intent(in) :: ids(:)
     integer, optional, intent(out) :: ierror
     call report(c_erase(directory%handle, ids, size(ids, kind=c_size_t)), ierror)
   end subroutine
@@ -99,11 +100,12 @@ contains
     herald_directory_local_size = c_local_size(directory%handle)
   end function
 
-  integer(c_int) function with_values(c_call, directory, ids, values) result(status)
+  integer(c_int) function with_values(c_call, directory, ids, values, written) result(status)
     procedure(c_with_values) :: c_call
     type(herald_directory), intent(in) :: directory
-    integer(int64), contiguous, intent(in) :: ids(:)
+    integer(int64), intent(in) :: ids(:)
     type(array), intent(in) :: values
+    logical, value :: written
     integer(c_size_t) :: count
     count = size(ids, kind=c_size_t)
     if (values%element /= directory%element) then
@@ -115,6 +117,7 @@ contains
     else
       status = c_call(directory%handle, ids, count, values%address)
     end if
+    call release(values, written)
   end function
 
 end module

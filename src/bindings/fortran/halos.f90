@@ -127,7 +127,7 @@ contains
   subroutine create_from_int64(notifier, owned_count, owners, indices, halo, ierror)
     type(herald_notifier), intent(in) :: notifier
     integer(int64), intent(in) :: owned_count, indices(:)
-    integer(c_int), contiguous, intent(in) :: owners(:)
+    integer(c_int), intent(in) :: owners(:)
     type(herald_halo), intent(out) :: halo
     integer, optional, intent(out) :: ierror
     integer(c_size_t) :: count
@@ -147,7 +147,7 @@ contains
   subroutine create_from_int32(notifier, owned_count, owners, indices, halo, ierror)
     type(herald_notifier), intent(in) :: notifier
     integer(int32), intent(in) :: owned_count, indices(:)
-    integer(c_int), contiguous, intent(in) :: owners(:)
+    integer(c_int), intent(in) :: owners(:)
     type(herald_halo), intent(out) :: halo
     integer, optional, intent(out) :: ierror
     call create_from_int64(notifier, int(owned_count, int64), owners, int(indices, int64), halo, ierror)
@@ -156,7 +156,7 @@ contains
   !> Collective. Ghost i is a copy of the entry, on any rank, whose id is ghost_ids(i).
   subroutine herald_halo_from_ids(notifier, owned_ids, ghost_ids, halo, ierror)
     type(herald_notifier), intent(in) :: notifier
-    integer(int64), contiguous, intent(in) :: owned_ids(:), ghost_ids(:)
+    integer(int64), intent(in) :: owned_ids(:), ghost_ids(:)
     type(herald_halo), intent(out) :: halo
     integer, optional, intent(out) :: ierror
     call report(c_from_ids(handle_of(notifier), owned_ids, size(owned_ids, kind=c_size_t), &
@@ -196,6 +196,8 @@ contains
       status = refuse(mismatch("the last dimension of ghosts", ghosts%items, halo%info%ghost_count))
     else if (ghosts%width /= owned%width) then
       status = refuse(mismatch("the width of ghosts", ghosts%width, owned%width))
+    else if (present(request) .and. merge(owned%is_copy, ghosts%is_copy, present(op))) then
+      status = refuse(c_text("the result of a non-blocking exchange must be contiguous"))
     else if (present(op) .and. present(request)) then
       status = c_start_accumulate(halo%handle, ghosts%address, owned%address, owned%element, owned%width, op, &
                                   request%handle)
@@ -206,6 +208,8 @@ contains
     else
       status = c_halo_update(halo%handle, owned%address, ghosts%address, owned%item_bytes)
     end if
+    call release(owned, written=present(op))
+    call release(ghosts, written=.not. present(op))
   contains
     integer(c_int) function refuse(cause)
       character(*, c_char), intent(in) :: cause

@@ -95,25 +95,23 @@ contains
   subroutine take_int32(inbox, offsets)
     type(herald_inbox), intent(inout) :: inbox
     integer(int32), intent(in) :: offsets(:)
-    integer(c_size_t) :: i
-    inbox%taken = size(offsets, kind=c_size_t)
-    call reserve(inbox%from_zero, inbox%taken + 1)
-    inbox%from_zero(1) = 0
-    do i = 1, inbox%taken
-      inbox%from_zero(i) = offsets(i) - 1_int64
-    end do
+    call make_room_for_offsets(inbox, size(offsets, kind=c_size_t))
+    inbox%from_zero(:inbox%taken) = offsets - 1_int64
   end subroutine
 
   subroutine take_int64(inbox, offsets)
     type(herald_inbox), intent(inout) :: inbox
     integer(int64), intent(in) :: offsets(:)
-    integer(c_size_t) :: i
-    inbox%taken = size(offsets, kind=c_size_t)
-    call reserve(inbox%from_zero, inbox%taken + 1)
+    call make_room_for_offsets(inbox, size(offsets, kind=c_size_t))
+    inbox%from_zero(:inbox%taken) = offsets - 1_int64
+  end subroutine
+
+  subroutine make_room_for_offsets(inbox, count)
+    type(herald_inbox), intent(inout) :: inbox
+    integer(c_size_t), value :: count
+    inbox%taken = count
+    call reserve(inbox%from_zero, count + 1)
     inbox%from_zero(1) = 0
-    do i = 1, inbox%taken
-      inbox%from_zero(i) = offsets(i) - 1_int64
-    end do
   end subroutine
 
   !> The offsets that were taken, for C. If they do not cut `values` into `count` messages, the result is null

@@ -45,13 +45,15 @@ if get_option('default_library') == 'shared' and fortran.get_id() == 'gcc'
 endif
 
 # -frecursive keeps local variables on the stack, as threads need.
-fortran_lib = library('herald-fortran', fortran_sources,
+fortran_lib = library('herald-fortran', fortran_sources, 'strides.c',
+  c_args: ['-idirafter', run_command(fortran.cmd_array(), '-print-file-name=include', check: true).stdout().strip()],
   fortran_args: [mpi_fortran_cflags, strict_fortran, rebuild_flag,
     fortran.get_supported_arguments('-frecursive', '-fno-semantic-interposition', '-fno-plt'), inlining],
   link_args: inlining,
   link_with: herald_lib,
   link_language: 'fortran',
   version: meson.project_version(),
+  soversion: abi_version,
   install_rpath: '$ORIGIN',
   install: true)
 

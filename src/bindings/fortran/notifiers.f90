@@ -122,7 +122,7 @@ contains
   !> Finds the ranks that named this one, each once.
   subroutine herald_notify(notifier, receivers, inbox, ierror)
     type(herald_notifier), intent(in) :: notifier
-    integer(c_int), contiguous, intent(in) :: receivers(:)
+    integer(c_int), intent(in) :: receivers(:)
     type(herald_inbox), target, intent(inout) :: inbox
     integer, optional, intent(out) :: ierror
     integer(c_int) :: status
@@ -133,7 +133,7 @@ contains
 
   integer(c_int) function notify_payload(notifier, receivers, values, inbox) result(status)
     type(herald_notifier), intent(in) :: notifier
-    integer(c_int), contiguous, intent(in) :: receivers(:)
+    integer(c_int), intent(in) :: receivers(:)
     type(array), intent(in) :: values
     type(herald_inbox), target, intent(inout) :: inbox
     integer(c_size_t) :: count
@@ -144,12 +144,13 @@ contains
       status = c_payload(notifier%handle, receivers, count, values%address, values%item_bytes, c_inbox_of(inbox))
     end if
     if (status == HERALD_OK) call show_messages(inbox, values)
+    call release(values, written=.false.)
   end function
 
   !> The inbox has taken the offsets.
   integer(c_int) function notify_payloadv(notifier, receivers, values, inbox) result(status)
     type(herald_notifier), intent(in) :: notifier
-    integer(c_int), contiguous, intent(in) :: receivers(:)
+    integer(c_int), intent(in) :: receivers(:)
     type(array), intent(in) :: values
     type(herald_inbox), target, intent(inout) :: inbox
     integer(c_size_t) :: count
@@ -164,6 +165,7 @@ contains
       status = c_refuse(notifier, cause)
     end if
     if (status == HERALD_OK) call show_messages(inbox, values)
+    call release(values, written=.false.)
   end function
 
 end module

@@ -82,7 +82,7 @@ contains
   !> Collective. Item i will go to rank owners(i).
   subroutine herald_route_create(notifier, owners, route, ierror)
     type(herald_notifier), intent(in) :: notifier
-    integer(c_int), contiguous, intent(in) :: owners(:)
+    integer(c_int), intent(in) :: owners(:)
     type(herald_route), intent(out) :: route
     integer, optional, intent(out) :: ierror
     call report(c_route_create(handle_of(notifier), owners, size(owners, kind=c_size_t), route%handle), ierror)
@@ -152,6 +152,8 @@ contains
     else
       status = c_reverse(route%handle, items%address, items%item_bytes, results%address)
     end if
+    call release(items, written=.false.)
+    call release(results, written=.true.)
   contains
     integer(c_int) function refuse(what, found, needed)
       character(*), intent(in) :: what
@@ -177,6 +179,7 @@ contains
       status = c_reversev(route%handle, values%address, values%item_bytes, c_offsets, c_inbox_of(inbox))
     end if
     if (status == HERALD_OK) call show_messages(inbox, values)
+    call release(values, written=.false.)
   end function
 
 end module

@@ -115,7 +115,7 @@ contains
   !> Sends one item to each entry of `receivers`.
   subroutine typed_notify_payload(notifier, receivers, values, inbox, ierror)
     type(herald_notifier), intent(in) :: notifier
-    integer(c_int), contiguous, intent(in) :: receivers(:)
+    integer(c_int), intent(in) :: receivers(:)
     ELEMENT, contiguous, target, intent(in) :: values(..)
     type(herald_inbox), intent(inout) :: inbox
     integer, optional, intent(out) :: ierror
@@ -125,7 +125,7 @@ contains
   !> Sends items offsets(i) to offsets(i + 1) - 1 to receivers(i).
   subroutine notify_payloadv_int32(notifier, receivers, values, offsets, inbox, ierror)
     type(herald_notifier), intent(in) :: notifier
-    integer(c_int), contiguous, intent(in) :: receivers(:)
+    integer(c_int), intent(in) :: receivers(:)
     ELEMENT, contiguous, target, intent(in) :: values(..)
     integer(int32), intent(in) :: offsets(:)
     type(herald_inbox), intent(inout) :: inbox
@@ -136,7 +136,7 @@ contains
 
   subroutine notify_payloadv_int64(notifier, receivers, values, offsets, inbox, ierror)
     type(herald_notifier), intent(in) :: notifier
-    integer(c_int), contiguous, intent(in) :: receivers(:)
+    integer(c_int), intent(in) :: receivers(:)
     ELEMENT, contiguous, target, intent(in) :: values(..)
     integer(int64), intent(in) :: offsets(:)
     type(herald_inbox), intent(inout) :: inbox
@@ -217,28 +217,28 @@ contains
   !> Adds the ids that are missing. Of several values for one id, the first stays.
   subroutine typed_directory_insert(directory, ids, values, ierror)
     type(herald_directory), intent(in) :: directory
-    integer(int64), contiguous, intent(in) :: ids(:)
+    integer(int64), intent(in) :: ids(:)
     ELEMENT, contiguous, target, intent(in) :: values(..)
     integer, optional, intent(out) :: ierror
-    call report(with_values(c_insert, directory, ids, untyped(values)), ierror)
+    call report(with_values(c_insert, directory, ids, untyped(values), written=.false.), ierror)
   end subroutine
 
   !> Sets the ids' values, adding those that are missing. Of several values for one id, the last stays.
   subroutine typed_directory_update(directory, ids, values, ierror)
     type(herald_directory), intent(in) :: directory
-    integer(int64), contiguous, intent(in) :: ids(:)
+    integer(int64), intent(in) :: ids(:)
     ELEMENT, contiguous, target, intent(in) :: values(..)
     integer, optional, intent(out) :: ierror
-    call report(with_values(c_update, directory, ids, untyped(values)), ierror)
+    call report(with_values(c_update, directory, ids, untyped(values), written=.false.), ierror)
   end subroutine
 
   !> Writes one value for each id, in the same order.
   subroutine typed_directory_find(directory, ids, values, ierror)
     type(herald_directory), intent(in) :: directory
-    integer(int64), contiguous, intent(in) :: ids(:)
+    integer(int64), intent(in) :: ids(:)
     ELEMENT, contiguous, target, intent(inout) :: values(..)
     integer, optional, intent(out) :: ierror
-    call report(with_values(c_find, directory, ids, untyped(values)), ierror)
+    call report(with_values(c_find, directory, ids, untyped(values), written=.true.), ierror)
   end subroutine
 
   !> Copies each owned entry to its ghosts.
@@ -260,7 +260,7 @@ contains
     call report(exchange(halo, untyped(owned), untyped(ghosts), op), ierror)
   end subroutine
 
-  !> The result is written later, so it must not be a packed copy. As a pointer it cannot be.
+  !> The result is written later, so it must not be the compiler's packed copy. As a pointer it cannot be.
   subroutine typed_halo_start_update(halo, owned, ghosts, request, ierror)
     type(herald_halo), intent(in) :: halo
     ELEMENT, contiguous, target, intent(in) :: owned(..)

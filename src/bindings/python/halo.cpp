@@ -67,7 +67,10 @@ halo_arrays read_arrays(halo_direction direction, py::handle given, py::object r
   if (!py::isinstance<py::array>(result) || !py::reinterpret_borrow<py::array>(result).writeable()) {
     throw std::invalid_argument{std::string{result_name} + " must be a NumPy array that can be written"};
   }
-  items output{result, result_name};
+  // Whole items are written, so a view that leaves out some of its array's fields needs a copy.
+  static imported hides_fields{"herald._item_types", "hides_fields"};
+  const bool is_partial = py::reinterpret_borrow<py::array>(result).dtype().kind() == 'V' && hides_fields(result).cast<bool>();
+  items output{is_partial ? result.attr("copy")() : result, result_name};
   items input{given, updates ? "owned" : "ghosts", output.type()};
 
   const item_type& type = output.type();
@@ -117,17 +120,18 @@ struct bound_exchange {
 template <class Read>
 bound_exchange start_exchange(const bound_halo& h, halo_direction direction, Read read) {
   std::optional<halo_arrays> arrays;
-  std::string fault;
+  std::optional<guarded<abandoned_exchange>> started;
   try {
     arrays = read();
-    if (arrays->is_copy()) fault = "the result of a non-blocking exchange must be contiguous";
+    if (arrays->is_copy()) {
+      throw std::invalid_argument{"the result of a non-blocking exchange must be contiguous, and have all of its array's fields"};
+    }
   } catch (const std::exception&) {
-    refuse_exception([&](const std::string& cause) { fault = cause; });
+    refuse_exception([&](const std::string& cause) { started.emplace(std::in_place, h->start({direction, {}, {}, cause})); });
+    return {py::none{}, std::move(*started)};
   }
-  const detail::halo_call input{direction, {arrays ? &arrays->field : nullptr, arrays ? 1U : 0U}, {}, fault};
-  pending_exchange started = without_gil([&] { return h->start(input); });
-  return {arrays ? arrays->result : py::none{},
-          guarded<abandoned_exchange>{std::in_place, std::move(started)}};
+  pending_exchange good = without_gil([&] { return h->start({direction, {&arrays->field, 1}}); });
+  return {arrays->result, guarded<abandoned_exchange>{std::in_place, std::move(good)}};
 }
 
 void define_pending(py::module_& module) {

@@ -23,6 +23,7 @@ index_list::index_list(std::span<const std::size_t> indices) : size_{indices.siz
         pieces_.push_back({index - offset, 0, false});
       }
       ++pieces_.back().count;
+      if (offsets_.empty()) offsets_.reserve(size_ - first);
       offsets_.push_back(offset);
     }
   }

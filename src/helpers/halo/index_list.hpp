@@ -2,7 +2,7 @@
 
 #include <herald/detail/raw_halo.hpp>
 
-#include "helpers/halo/stores.hpp"
+#include "base/stores.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -19,6 +19,7 @@ class index_list {
  public:
   index_list() = default;
   explicit index_list(std::span<const std::size_t> indices);
+  index_list(std::size_t first, std::size_t count) : pieces_{{first, count, true}}, size_{count} {}
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

@@ -124,7 +124,10 @@ void halo_state::send(halo_exchange& exchange, std::size_t to, bool blocking, co
     wait_until(name_of(exchange.direction), poll, [&] { return std::vector{peer.rank}; });
   }
   if (slot != nullptr) {
-    peer.stores.write(slot, bytes, [&](store_kind kind) { pack(exchange, entries, slot, kind); });
+    peer.stores.write(bytes, [&](store_kind kind) {
+      if (kind == store_kind::cached) prefetch_start<true>(slot, bytes);
+      pack(exchange, entries, slot, kind);
+    });
     peer.out.publish(exchange.envelope);
     return;
   }

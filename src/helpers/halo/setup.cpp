@@ -3,6 +3,7 @@
 #include <herald/directory.hpp>
 
 #include "base/fail.hpp"
+#include "base/grouping.hpp"
 #include "helpers/halo/state.hpp"
 
 #include <algorithm>
@@ -34,7 +35,7 @@ std::string fault_in_ghosts(std::int64_t owned_count, integers owners, integers 
 /// One message to each owner: this rank's tag, and then the indices that it wants.
 struct wishes {
   std::vector<int> owners;
-  std::vector<std::size_t> values;
+  buffer<std::size_t> values;
   std::vector<std::size_t> offsets{0};
 };
 
@@ -61,6 +62,7 @@ class halo_builder {
     answers.known_senders = &known_senders;
     for (const auto [owner, tag] : deliver(answers, fault)) connect(owner, tag[0]);
 
+    halo_->neighbours.reserve(neighbours_.size());
     for (auto& [rank, peer] : neighbours_) halo_->neighbours.push_back(std::move(peer));
     halo_->list_neighbours();
     // The list of work in flight may hold the halo until the next wait, which must not keep its memory.
@@ -77,19 +79,29 @@ class halo_builder {
   }
 
   wishes list_ghosts(integers owners, integers indices) {
-    std::map<int, std::vector<std::size_t>> ghosts_of;
-    for (std::size_t ghost = 0; ghost < owners.size(); ++ghost) {
-      ghosts_of[static_cast<int>(owners[ghost])].push_back(ghost);
-    }
+    buffer<int> ranks;
+    std::ranges::copy(owners, ranks.reset(owners.size()));
+    grouping by_owner;
+    by_owner.assign(ranks, n_.size());
+    const item_layout words{sizeof(std::size_t)};
+    by_owner.measure(words);
 
     wishes all;
-    all.values.reserve(ghosts_of.size() + owners.size());
-    for (const auto& [owner, ghosts] : ghosts_of) {
-      neighbours_[owner].ghosts = index_list{ghosts};
-      all.owners.push_back(owner);
-      all.values.push_back(*halo_->tag);
-      for (const std::size_t ghost : ghosts) all.values.push_back(indices[ghost]);
-      all.offsets.push_back(all.values.size());
+    std::size_t* wish = all.values.reset(by_owner.groups().size() + owners.size());
+    for (const grouping::group& each : by_owner.groups()) {
+      *wish++ = *halo_->tag;
+      by_owner.place(each, reinterpret_cast<std::byte*>(std::exchange(wish, wish + each.count)));
+      all.owners.push_back(each.owner);
+      all.offsets.push_back(wish - all.values.data());
+    }
+    by_owner.scatter(std::as_bytes(indices).data(), words);
+
+    buffer<std::size_t> ghosts;
+    if (!by_owner.contiguous()) by_owner.list_items(ghosts.reset(owners.size()));
+    const std::size_t* next = ghosts.data();
+    for (const grouping::group& each : by_owner.groups()) {
+      neighbours_[each.owner].ghosts = by_owner.contiguous() ? index_list{each.first, each.count}
+                                                             : index_list{{std::exchange(next, next + each.count), each.count}};
     }
     return all;
   }

@@ -18,7 +18,7 @@ static int start_tokens(void* context, herald_queue* queue) {
   const int left = hops;
   for (int i = 0; i < tokens; ++i) {
     herald_queue_send(queue, mistake == bad_receiver ? -5 : (rank + 1) % ranks,
-                      mistake == null_item ? NULL : &left);
+                      mistake == null_item ? NULL : &left, sizeof left);
   }
   return mistake == producer_fails ? 41 : 0;
 }
@@ -29,7 +29,7 @@ static int pass_on(void* context, herald_queue* queue, int sender, const void* i
   for (size_t i = 0; i < count; ++i) {
     const int left = ((const int*)items)[i] - 1;
     ++game->handled;
-    if (left > 0 && herald_queue_send(queue, (rank + 1) % ranks, &left) != HERALD_OK) return 1;
+    if (left > 0 && herald_queue_send(queue, (rank + 1) % ranks, &left, sizeof left) != HERALD_OK) return 1;
   }
   return game->mistake == handler_fails ? 42 : 0;
 }
@@ -43,7 +43,7 @@ void test_message_queue(herald_notifier* n) {
 
   const char* const causes[] = {"", "producer returned 41", "handler returned 42", "-5", "item is null"};
   for (int mistake = null_item; mistake >= none; --mistake) {
-    CHECK(herald_queue_send(queue, 0, &rank) == HERALD_BAD_INPUT);
+    CHECK(herald_queue_send(queue, 0, &rank, sizeof rank) == HERALD_BAD_INPUT);
     struct game game = {bad ? (enum mistake)mistake : none, 0};
     const herald_status status = herald_queue_run(queue, start_tokens, pass_on, &game);
     if (mistake == none) {

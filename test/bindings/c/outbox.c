@@ -13,7 +13,7 @@ static void test_element_size(herald_notifier* n, size_t size) {
   herald_outbox* outbox = NULL;
   herald_inbox in = HERALD_INBOX_INIT;
   CHECK_OK(herald_outbox_create(size, &outbox));
-  for (size_t i = 0; i < pushes; ++i) CHECK_OK(herald_outbox_push(outbox, next, sent + i * size));
+  for (size_t i = 0; i < pushes; ++i) CHECK_OK(herald_outbox_push(outbox, next, sent + i * size, size));
   CHECK_OK(herald_outbox_append(outbox, next, sent + pushes * size, 2));
   memcpy(herald_outbox_extend(outbox, next, 1), sent + (pushes + 2) * size, size);
   CHECK(herald_outbox_size(outbox) == 1);
@@ -33,8 +33,9 @@ void test_outbox(herald_notifier* n) {
   herald_inbox in = HERALD_INBOX_INIT;
   CHECK(herald_outbox_create(0, &outbox) == HERALD_BAD_INPUT && outbox == NULL);
   CHECK_OK(herald_outbox_create(sizeof rank, &outbox));
-  CHECK(herald_outbox_push(outbox, 0, NULL) == HERALD_BAD_INPUT);
-  CHECK(herald_outbox_push(NULL, 0, &rank) == HERALD_BAD_INPUT);
+  CHECK(herald_outbox_push(outbox, 0, NULL, sizeof rank) == HERALD_BAD_INPUT);
+  CHECK(herald_outbox_push(outbox, 0, &rank, 3) == HERALD_BAD_INPUT && strstr(herald_error_message(), "3 bytes"));
+  CHECK(herald_outbox_push(NULL, 0, &rank, sizeof rank) == HERALD_BAD_INPUT);
   CHECK(herald_outbox_extend(outbox, 0, SIZE_MAX) == NULL && strstr(herald_error_message(), "cannot grow"));
   CHECK(blames_last_rank(herald_outbox_send(bad ? NULL : outbox, n, &in), "outbox is null"));
   CHECK(blames_last_rank(herald_outbox_send(outbox, n, bad ? NULL : &in), "inbox is null"));

@@ -53,6 +53,56 @@ contains
     call herald_destroy(in)
   end subroutine
 
+  !> gfortran 12 takes these for contiguous.
+  subroutine test_associate_names(n)
+    type(herald_notifier), intent(in) :: n
+    type(herald_inbox) :: in
+    type(herald_route) :: route
+    type(herald_halo) :: halo
+    type(herald_halo_request) :: request
+    type(herald_directory) :: directory
+    integer :: ranks(2, 2), i, ierror
+    integer(int64) :: keys(2, 2)
+    integer, target :: table(3, 2, 2)
+    integer, pointer :: flat(:)
+    integer :: sent(4)
+
+    ranks = reshape([next, -1, next, -1], [2, 2])
+    keys = reshape([2*rank, -1, 2*rank + 1, -1], [2, 2])
+    table = reshape([(i + 100*rank, i=1, 12)], [3, 2, 2])
+    sent = [1, 4, 7, 10] + 100*previous
+    associate (to => ranks(1, :), ids => keys(1, :), mine => table(1, :, :), theirs => table(2, :, :))
+      call herald_notify_payload(n, to, mine, in)
+      call herald_values(in, flat)
+      call check(all(flat == sent), "a payload of an associate name")
+
+      call herald_route_create(n, to, route)
+      call herald_route_forward(route, mine, theirs)
+      call check(all([table(2, :, :)] == sent), "a route into an associate name")
+      call herald_route_reverse(route, mine + 1, theirs)
+      call check(all([table(2, :, :)] == [2, 5, 8, 11] + 100*next), "a route back into an associate name")
+
+      call herald_halo_create(n, 2, to, [1, 2], halo)
+      call herald_halo_update(halo, mine, theirs)
+      call check(all([table(2, :, :)] == [1, 4, 7, 10] + 100*next), "an update of an associate name")
+      call herald_halo_accumulate(halo, mine, theirs, HERALD_SUM)
+      call check(all([table(2, :, :)] == sent + [1, 4, 7, 10] + 100*next), "a sum into an associate name")
+      call herald_halo_start_update(halo, mine, theirs, request)
+      call herald_halo_wait(request, ierror)
+      call check(ierror == HERALD_BAD_INPUT, "an associate name with strides cannot be written later")
+
+      call herald_directory_create(n, [0, 0], directory)
+      call herald_directory_insert(directory, ids, mine)
+      call herald_directory_find(directory, ids, theirs)
+      call check(all(table(2, :, :) == table(1, :, :)), "a directory of associate names")
+    end associate
+    call check(all([table(3, :, :)] == [3, 6, 9, 12] + 100*rank), "what lies between stays")
+    call herald_destroy(in)
+    call herald_destroy(route)
+    call herald_destroy(halo)
+    call herald_destroy(directory)
+  end subroutine
+
   !> gfortran marks an assumed size by an upper bound of -1, which a real array may have too.
   subroutine test_any_bounds(n)
     type(herald_notifier), intent(in) :: n

@@ -33,6 +33,7 @@ contains
     call test_bad_calls(n)
     call test_bad_helpers(n)
     call test_three_calls(n)
+    call test_associate_names(n)
     call test_any_bounds(n)
     call test_route(n)
     call test_halo(n)

@@ -162,3 +162,14 @@ def test_bad_exchange(n):
             n.exchange(spoilt({0: 1}, bad))
     with spoilt(blames_last_rank("KeyboardInterrupt"), raises(kind=KeyboardInterrupt)):
         n.exchange(spoilt({}, {0: Unpicklable(KeyboardInterrupt())}))
+
+
+def test_only_empty_sequences(n):
+    assert len(n.notify_payload([], spoilt([], bytearray())).values) == 0
+
+
+def test_another_call_outweighs_another_dtype(n):
+    if ranks < 3:
+        return
+    with blames_last_rank("the call differs"):
+        n.notify([]) if rank == ranks - 1 else n.notify_payload([], [] if rank else np.empty(0, int))

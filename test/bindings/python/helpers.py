@@ -154,3 +154,41 @@ def test_bad_directory(n):
     with blames_last_rank("ids"):
         directory.find(spoilt([5], ["5"]))
     assert same(directory.find([5]), [-1])
+
+
+def test_a_halo_leaves_other_fields_alone(n):
+    halo = herald.Halo(n, 1, [previous], [0])
+    points = np.array([(rank, 0.5 + rank), (-1, 0.0)], [("id", "i8"), ("x", "f8")])
+    some = points[["x"]]
+    halo.update(some[:1], some[1:])
+    assert points[1].tolist() == (-1, 0.5 + previous)
+    with raises("fields"):
+        halo.start_update(some[:1], some[1:]).wait()
+
+    padded = np.zeros(2, particle)
+    padded["id"][0] = rank
+    assert halo.start_update(padded[:1], padded[1:]).wait()["id"] == previous
+
+
+def test_an_interrupted_start_takes_its_part(n):
+    class Interrupting:
+        def __array__(self, *_):
+            raise KeyboardInterrupt
+
+    halo = herald.Halo(n, 1, [ranks - 1], [0])
+    with spoilt(blames_last_rank("KeyboardInterrupt"), raises(kind=KeyboardInterrupt)):
+        halo.start_update(spoilt([1.0], Interrupting())).wait()
+    assert same(halo.update([rank]), [ranks - 1])
+
+
+def test_a_list_is_not_changed_to_fit(n):
+    for missing, good, bad in [
+        (np.zeros((), "i4,U2"), (1, "ab"), (0.5, "ab")),
+        (np.zeros((), "i4,U2"), (1, "ab"), (1, "abcd")),
+        (np.zeros((), particle), (1, (0.1, 0.2, 0.3), True), (1, (0.1, None, 0.3), True)),
+        (0.0, 0.1, None),
+    ]:
+        directory = herald.Directory(n, missing)
+        directory.insert([rank], [good])
+        with blames_last_rank("do not fit"):
+            directory.update([rank], [spoilt(good, bad)])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import math
 from typing import Any
 
 import numpy as np
@@ -36,11 +37,38 @@ def describe(item_type: ItemType) -> str:
     return f"dtype {dtype}" + (f" in items of shape {shape}" if shape else "")
 
 
+def hides_fields(view: NDArray[Any]) -> bool:
+    """Whether an array is a view of structures whose padding may be other fields of the array beneath."""
+    whole = view.base if isinstance(view.base, np.ndarray) else view
+    return _used_bytes(view.dtype) * whole.itemsize < _used_bytes(whole.dtype) * view.itemsize
+
+
+def _used_bytes(dtype: np.dtype[Any]) -> int:
+    if dtype.subdtype is not None:
+        return _used_bytes(dtype.subdtype[0]) * math.prod(dtype.subdtype[1])
+    return sum(_used_bytes(dtype[name]) for name in dtype.names) if dtype.names else dtype.itemsize
+
+
+def _is_faithful(array: NDArray[Any], objects: NDArray[Any]) -> bool:
+    if array.dtype.names:
+        return all(_is_faithful(array[name], objects[name]) for name in array.dtype.names)
+    if array.dtype.kind in "biuSU":
+        return bool(array.tolist() == objects.tolist())
+    return all(value is not None for value in objects.flat)  # NumPy would make it NaN.
+
+
+def _with_objects(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The same structure, with Python objects in place of its numbers and strings."""
+    if dtype.subdtype is not None:
+        return np.dtype((_with_objects(dtype.subdtype[0]), dtype.subdtype[1]))
+    return np.dtype([(name, _with_objects(dtype[name])) for name in dtype.names] if dtype.names else object)
+
+
 def converted(values: ArrayLike, item_type: ItemType) -> NDArray[Any]:
     """A list as an array of that type. Rounding a real number is fine; changing an integer is not."""
     dtype, shape = item_type
     array = np.asarray(values, dtype)
-    if dtype.kind in "biuSU" and array.tolist() != np.asarray(values, object).tolist():
+    if not _is_faithful(array, np.asarray(values, _with_objects(dtype))):
         raise ValueError(f"the values do not fit dtype {dtype}")
     return array.reshape((0, *shape)) if array.size == 0 else array
 
@@ -60,7 +88,7 @@ def common_type(notifier: Notifier, own: ItemType | None) -> NDArray[Any]:
     """Collective. An empty array of the type of all ranks that have one, or an Error if those differ."""
     by_rank = notifier.exchange({} if own is None else {0: own})
     answers = dict.fromkeys(range(notifier.size), _choose(by_rank)) if by_rank else {}
-    answer = notifier.exchange(answers)[0]
+    answer = notifier.exchange(answers).get(0, (np.dtype(float), ()))  # No rank may have a type.
     if isinstance(answer, str):
         raise Error(answer)
     return np.empty((0, *answer[1]), answer[0])

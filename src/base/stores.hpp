@@ -14,7 +14,7 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
+#include <bit>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -22,7 +22,7 @@
 
 namespace herald::detail {
 
-enum class store_kind { cached, non_temporal };
+enum class store_kind : std::uint8_t { cached, non_temporal };
 
 #if defined(__x86_64__)
 inline constexpr bool has_non_temporal_stores = true;
@@ -42,22 +42,23 @@ inline constexpr bool has_non_temporal_stores = true;
   }
 }
 
-/// The same for a long run.
+/// The same for a long run of any length.
 inline void copy_run_non_temporal(std::byte* to, const std::byte* from, std::size_t bytes) {
-  constexpr std::size_t wide = sizeof(__m128i);
-  if (reinterpret_cast<std::uintptr_t>(to) % 4 != 0) return copy_bytes(to, from, bytes);
-  std::size_t at = std::min(-reinterpret_cast<std::uintptr_t>(to) % wide, bytes);
-  copy_non_temporal(to, from, at);
+  std::size_t at = std::min(-reinterpret_cast<std::uintptr_t>(to) % cache_line, bytes);
+  copy_bytes(to, from, at);
+  for (; at + cache_line <= bytes; at += cache_line) {
 #pragma GCC unroll 4
-  for (; at + wide <= bytes; at += wide) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+    for (std::size_t part = 0; part < cache_line; part += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at + part),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at + part)));
+    }
   }
-  copy_non_temporal(to + at, from + at, bytes - at);
+  copy_bytes(to + at, from + at, bytes - at);
 }
 
 /// A release store does not order non-temporal ones.
 inline void fence_non_temporal() { _mm_sfence(); }
+inline void finish_stores() { _mm_mfence(); }
 #else
 inline constexpr bool has_non_temporal_stores = false;
 inline void copy_non_temporal(std::byte* to, const std::byte* from, std::size_t bytes) {
@@ -65,6 +66,7 @@ inline void copy_non_temporal(std::byte* to, const std::byte* from, std::size_t 
 }
 inline constexpr auto copy_run_non_temporal = copy_non_temporal;
 inline void fence_non_temporal() {}
+inline void finish_stores() {}
 #endif
 
 inline std::size_t rest_of_line(const std::byte* from) {
@@ -80,53 +82,57 @@ void prefetch_start(const std::byte* body, std::size_t bytes) {
   }
 }
 
-/// Chooses the stores for the messages to one neighbour.
+/// Chooses the stores for what goes to one place in shared memory. Lengths of each magnitude have their own
+/// trials, since what fits a cache counts too.
 class store_chooser {
  public:
-  /// Fills a slot's body by `pack(kind)`, which writes `bytes` there.
+  /// Calls `pack(kind)`, which writes `bytes`.
   template <class Pack>
-  void write(std::byte* body, std::size_t bytes, Pack pack) {
-    if (!has_non_temporal_stores || bytes < shortest_non_temporal)
-      return write_with(store_kind::cached, body, bytes, pack);
+  void write(std::size_t bytes, Pack pack) {
+    if (!has_non_temporal_stores || bytes < shortest_non_temporal) return pack(store_kind::cached);
+    trial& now = trials_[std::min<std::size_t>(std::bit_width(bytes / shortest_non_temporal), trials_.size()) - 1];
+    const int sample = now.writes++;
+    if (sample >= 2 * samples) return write_with(now.chosen, pack);
 
-    // Only messages of one length compare, so a trial begins anew if its length does not come again.
-    if (++since_trial_ >= period) start_trial(bytes);
-    if (timed_ == 2 * samples || bytes != trial_bytes_) return write_with(chosen_, body, bytes, pack);
-
-    const auto kind = static_cast<store_kind>(timed_ % 2);
     const clock::time_point start = clock::now();
-    write_with(kind, body, bytes, pack);
-    std::atomic_thread_fence(std::memory_order_seq_cst);  // The stores' time counts, not only their issue.
-    fastest_[timed_ % 2] = std::min(fastest_[timed_ % 2], clock::now() - start);
+    write_with(static_cast<store_kind>(sample % 2), pack);
+    finish_stores();  // The stores' time counts, not only their issue.
+    const float time = std::chrono::duration<float>(clock::now() - start).count() / static_cast<float>(bytes);
+    float& fastest = now.fastest[sample % 2];
+    fastest = sample < 2 ? time : std::min(fastest, time);
     // The reader is slower from memory than from a cache nearby, so the writer must gain clearly.
-    if (++timed_ == 2 * samples)
-      chosen_ = 4 * fastest_[1] < 3 * fastest_[0] ? store_kind::non_temporal : store_kind::cached;
+    if (sample + 1 == 2 * samples)
+      now.chosen = 4 * now.fastest[1] < 3 * now.fastest[0] ? store_kind::non_temporal : store_kind::cached;
+  }
+
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+    bytes < shortest_non_temporal ? copy_bytes(to, from, bytes) : copy_long(to, from, bytes);
   }
 
  private:
   using clock = std::chrono::steady_clock;
   static constexpr std::size_t shortest_non_temporal = 2048;
   static constexpr int samples = 2;
-  static constexpr int period = 64;
+
+  struct trial {
+    std::uint8_t writes = 252;  // Each time that it wraps, a trial begins. The first writes pay for page faults.
+    store_kind chosen = store_kind::cached;
+    std::array<float, 2> fastest{};  // Seconds a byte, for each kind.
+  };
 
   template <class Pack>
-  static void write_with(store_kind kind, std::byte* body, std::size_t bytes, Pack pack) {
-    if (kind == store_kind::cached) prefetch_start<true>(body, bytes);
+  static void write_with(store_kind kind, Pack pack) {
     pack(kind);
     if (kind == store_kind::non_temporal) fence_non_temporal();
   }
 
-  void start_trial(std::size_t bytes) {
-    trial_bytes_ = bytes;
-    since_trial_ = timed_ = 0;
-    fastest_.fill(clock::duration::max());
+  [[gnu::noinline]] void copy_long(std::byte* to, const std::byte* from, std::size_t bytes) {
+    write(bytes, [=](store_kind kind) {
+      kind == store_kind::cached ? copy_bytes(to, from, bytes) : copy_run_non_temporal(to, from, bytes);
+    });
   }
 
-  store_kind chosen_ = store_kind::cached;
-  int since_trial_ = period - 4;  // The first messages pay for page faults.
-  int timed_ = 2 * samples;
-  std::size_t trial_bytes_ = 0;
-  std::array<clock::duration, 2> fastest_{};
+  std::array<trial, 14> trials_;
 };
 
 }  // namespace herald::detail
