@@ -269,7 +269,8 @@ void item_by_item(const contest& rules, c_caller& c) {
         return sum_of(in.values().data(), in.values().size());
       },
       [&](const std::vector<value>& sent) {
-        for_each_item(sent, [&](int to, const value& item) { herald_outbox_push(c_outbox, to, &item, sizeof item); });
+        for_each_item(
+            sent, [&](int to, const value& item) { herald_outbox_push(c_outbox, to, &item, sizeof item); });
         herald_outbox_send(c_outbox, c.handle, &c.in);
         return sum_of(c.in.values, c.in.offsets[c.in.count]);
       });
@@ -285,7 +286,8 @@ void item_by_item(const contest& rules, c_caller& c) {
   };
   const herald_producer produce = [](void* context, herald_queue* queue) {
     const run& now = *static_cast<run*>(context);
-    for (std::size_t i = 0; i < now.sent.size(); ++i) herald_queue_send(queue, now.owners[i], &now.sent[i], sizeof(value));
+    for (std::size_t i = 0; i < now.sent.size(); ++i)
+      herald_queue_send(queue, now.owners[i], &now.sent[i], sizeof(value));
     return 0;
   };
   const herald_handler add = [](void* context, herald_queue*, int, const void* items, std::size_t count) {

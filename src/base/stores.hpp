@@ -90,7 +90,8 @@ class store_chooser {
   template <class Pack>
   void write(std::size_t bytes, Pack pack) {
     if (!has_non_temporal_stores || bytes < shortest_non_temporal) return pack(store_kind::cached);
-    trial& now = trials_[std::min<std::size_t>(std::bit_width(bytes / shortest_non_temporal), trials_.size()) - 1];
+    trial& now =
+        trials_[std::min<std::size_t>(std::bit_width(bytes / shortest_non_temporal), trials_.size()) - 1];
     const int sample = now.writes++;
     if (sample >= 2 * samples) return write_with(now.chosen, pack);
 
@@ -106,7 +107,9 @@ class store_chooser {
   }
 
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
-    bytes < shortest_non_temporal ? copy_bytes(to, from, bytes) : copy_long(to, from, bytes);
+    if (bytes >= shortest_non_temporal) return copy_long(to, from, bytes);
+    // g++ would turn a memcpy of bounded length into a string instruction, which is slow to start.
+    if (bytes != 0) std::memmove(to, from, bytes);
   }
 
  private:
@@ -115,7 +118,8 @@ class store_chooser {
   static constexpr int samples = 2;
 
   struct trial {
-    std::uint8_t writes = 252;  // Each time that it wraps, a trial begins. The first writes pay for page faults.
+    std::uint8_t writes =
+        252;  // Each time that it wraps, a trial begins. The first writes pay for page faults.
     store_kind chosen = store_kind::cached;
     std::array<float, 2> fastest{};  // Seconds a byte, for each kind.
   };

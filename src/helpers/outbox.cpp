@@ -155,8 +155,8 @@ class raw_outbox::storage {
     return added;
   }
 
-  [[gnu::noinline]] char* grow(message_block& block, std::span<const std::byte> contents,
-                                    std::size_t size, std::size_t alignment) {
+  [[gnu::noinline]] char* grow(message_block& block, std::span<const std::byte> contents, std::size_t size,
+                               std::size_t alignment) {
     const std::size_t again = std::exchange(block.returned_size, 0);
     aligned_memory larger{std::max({size, 2 * block.memory.size(), again, least_block}), alignment};
     copy_bytes(larger.data(), contents.data(), contents.size());

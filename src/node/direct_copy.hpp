@@ -64,7 +64,7 @@ class direct_copy {
   bool kernel_helps_;
   bool shared_inboxes_help_;
   std::uint64_t proof_;
-  std::vector<partner> partners_;  // One for each rank.
+  std::vector<partner> partners_;      // One for each rank.
   std::vector<store_chooser> stores_;  // Likewise.
   attached_inboxes inboxes_;
 };

@@ -62,7 +62,8 @@ task attach_to_leader(const group& all, node_facts& facts, bool& may_form_node) 
                                    [&](int index) { return nodes.member(here, index); });
   may_form_node = shared_memory_is_allowed();
   const node_steps::shape shape = node_memory::shape_of(nodes, all.rank, false);
-  if (local.rank == 0 && may_form_node) facts.segment = reusable_segment::create(node_steps::first_bytes(shape));
+  if (local.rank == 0 && may_form_node)
+    facts.segment = reusable_segment::create(node_steps::first_bytes(shape));
   if (facts.segment) std::memset(facts.segment.data(), 0, node_steps::zeroed_bytes(shape));
   leaders_segment leader{facts.segment.share_with(local.size - 1)};
   allreduce<leaders_segment> broadcast{local};

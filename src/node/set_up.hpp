@@ -12,7 +12,7 @@ namespace herald::detail {
 /// What `node` finds out about a communicator, once.
 struct node_facts {
   topology nodes;               ///< Ranks of one node have proved that they share memory.
-  reusable_segment segment;         ///< Empty on a node of one rank.
+  reusable_segment segment;     ///< Empty on a node of one rank.
   bool oversubscribed = false;  ///< Any rank is.
   std::chrono::nanoseconds message_cost{};
 };

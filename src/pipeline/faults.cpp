@@ -56,7 +56,8 @@ complaint complaint_of(const call_state& state, const reference& first, const ex
   const auto differs = [rank](evidence weight, const std::string& what, const std::string& here,
                               const std::string& there) {
     return complaint{weight, rank,
-                     short_text<504>{"the " + what + " differs between ranks: " + here + " here, but " + there + " on rank 0"}};
+                     short_text<504>{"the " + what + " differs between ranks: " + here + " here, but " +
+                                     there + " on rank 0"}};
   };
   const reference own = reference_of(state, rank);
   if (own.identity.letters != first.identity.letters)

@@ -21,8 +21,8 @@ struct pipeline;
 /// What a notifier and its copies bring to each of their calls.
 struct notifier_state {
   /// Collective: all ranks agree on the algorithm, the options and the tuning. A `fault` throws on all.
-  static std::shared_ptr<notifier_state> make(MPI_Comm comm, const algorithm& choice,
-                                              const options& settings, std::string fault = {});
+  static std::shared_ptr<notifier_state> make(MPI_Comm comm, const algorithm& choice, const options& settings,
+                                              std::string fault = {});
 
   std::shared_ptr<communicator> home;
   algorithm choice;

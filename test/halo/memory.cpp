@@ -1,6 +1,7 @@
 // What a halo takes of the heap, of shared memory and of MPI.
 
 #include "halo/oracle.hpp"
+#include "stress/system_probe.hpp"
 #include "support/allocations.hpp"
 
 #include <cstdlib>
@@ -13,12 +14,12 @@ using test::pattern;
 using test::values;
 
 /// The System V shared memory that this process has mapped.
-std::size_t shared_bytes() {
+long shared_bytes() {
   std::ifstream maps{"/proc/self/maps"};
-  std::size_t total = 0;
+  long total = 0;
   for (std::string line; std::getline(maps, line);) {
     if (line.find("/SYSV") == std::string::npos) continue;
-    total += std::stoul(line.substr(line.find('-') + 1), nullptr, 16) - std::stoul(line, nullptr, 16);
+    total += std::stol(line.substr(line.find('-') + 1), nullptr, 16) - std::stol(line, nullptr, 16);
   }
   return total;
 }
@@ -61,14 +62,14 @@ TEST_CASE("an exchange in steady state allocates nothing") {
   });
 }
 
-TEST_CASE("only node and auto share memory, as much as the data needs, until the halo is gone") {
+TEST_CASE("only node and auto share memory, as much as the data needs, and a large ring goes with its halo") {
   SKIP_UNLESS(test::ranks() > 1);
   const pattern p = pattern::ring(100);
   test::for_each_algorithm(
       [&](const herald::algorithm& choice) {
         herald::notifier n{MPI_COMM_WORLD, choice};
         std::optional<herald::halo> h = p.make(n);
-        const std::size_t before = shared_bytes();
+        const long before = shared_bytes();
         const auto mpi_messages_once_settled = [&](std::size_t width) {
           for (int step = 0; step < 3; ++step) p.check_update(*h, step, width);
           n.reset_counters();
@@ -76,7 +77,7 @@ TEST_CASE("only node and auto share memory, as much as the data needs, until the
           return n.counters().mpi_messages;
         };
         const std::size_t messages = mpi_messages_once_settled(1);
-        const std::size_t narrow = shared_bytes() - before;
+        const long narrow = shared_bytes() - before;
         if (to_string(choice) == "nbx") {
           CHECK(messages == 3 * h->receivers().size());
           CHECK(narrow == 0);
@@ -85,15 +86,36 @@ TEST_CASE("only node and auto share memory, as much as the data needs, until the
         } else {
           CHECK(messages == 0);
           CHECK(narrow < 200'000);
-          CHECK(mpi_messages_once_settled(100) == 0);
-          CHECK(shared_bytes() - before > 2 * narrow);
+          CHECK(mpi_messages_once_settled(1000) == 0);
+          CHECK(shared_bytes() - before > 1'000'000);
         }
         values ghosts = p.ghosts(0);
         h->start_update(p.owned(0), ghosts).wait();
         h.reset();
-        CHECK(shared_bytes() == before);
+        CHECK(shared_bytes() - before <= narrow);
       },
       {"auto", "node", "nbx"});
+}
+
+TEST_CASE("small halos that come and go use the same segments again, but none that a rank still holds") {
+  SKIP_UNLESS(test::ranks() > 1 && has_one_node());
+  herald::notifier n{MPI_COMM_WORLD};
+  std::optional<herald::halo> held;
+  std::optional<pattern> held_pattern;
+  for (int made = 0; made < 24; ++made) {
+    if (made == 12) stress::failing_call = stress::system_call::shmget;
+    const pattern p = pattern::ring(1 + 37 * made % 90);
+    const herald::halo h = p.make(n);
+    for (int step = 0; step < 3; ++step) p.check(h, made + step);
+    n.reset_counters();
+    p.check_update(h, -made);
+    CHECK(n.counters().mpi_messages == 0);
+    if (held) held_pattern->check(*held, made);
+    if (made % 3 != 0) continue;
+    held = h;
+    held_pattern = p;
+  }
+  stress::failing_call = stress::system_call::none;
 }
 
 TEST_CASE("more halos may be alive than MPICH has communicators") {

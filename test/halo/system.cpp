@@ -27,10 +27,10 @@ TEST_CASE("a rank that cannot create or attach shared memory uses messages") {
     const herald::halo h = p.make(n);
     for (int step = 0; step < 3; ++step) p.check(h, step);
 
-    // The rings are in use, and cannot grow.
+    // The rings are in use, and cannot grow. No spare segment is this large.
     if (test::is_last_rank()) stress::failing_call = refused;
     n.reset_counters();
-    for (int step = 0; step < 6; ++step) p.check(h, step, 2 - step % 2);
+    for (int step = 0; step < 6; ++step) p.check(h, step, step % 2 == 0 ? 4000 : 1);
     stress::failing_call = stress::system_call::none;
     // The last rank has no ring to write to, or cannot read those of its neighbours, such as rank 0.
     const herald::counters sent = n.counters();

@@ -74,7 +74,7 @@ TEST_CASE("a message above 4 GiB arrives, and is never held twice" * doctest::te
 
 TEST_CASE("2^24 + 1,000 calls on one communicator keep memory flat" * doctest::test_suite("slow")) {
   constexpr int calls = (1 << 24) + 1000;
-  for (const char* name : {"auto", "nbx"}) {
+  for (const char* name : {"auto", "nbx", "pex:mpi"}) {  // The last renews its communicator 16 times.
     const test::fresh_comm comm;
     herald::notifier n{comm, herald::parse_algorithm(name)};
     herald::inbox<int> arrived;

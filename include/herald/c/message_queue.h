@@ -32,11 +32,13 @@ HERALD_API herald_status herald_queue_run(herald_queue* queue, herald_producer p
                                           void* context);
 
 /* The part of herald_queue_send that is not inline. By itself it does the same. */
-HERALD_API herald_status herald_queue_send_slowly(herald_queue* queue, int receiver, const void* item, size_t size);
+HERALD_API herald_status herald_queue_send_slowly(herald_queue* queue, int receiver, const void* item,
+                                                  size_t size);
 
 /* For the producer and the handler. In the producer, it may run the handler before it returns. `size` is the
  * queue's item size. If it fails, so does the run. */
-static inline herald_status herald_queue_send(herald_queue* queue, int receiver, const void* item, size_t size) {
+static inline herald_status herald_queue_send(herald_queue* queue, int receiver, const void* item,
+                                              size_t size) {
   if (herald_handle_pushes_quickly(queue, receiver, item, size)) return HERALD_OK;
   return herald_queue_send_slowly(queue, receiver, item, size);
 }

@@ -19,10 +19,12 @@ HERALD_API herald_status herald_outbox_create(size_t element_size, herald_outbox
 HERALD_API void herald_outbox_destroy(herald_outbox** outbox);
 
 /* The part of herald_outbox_push that is not inline. By itself it does the same. */
-HERALD_API herald_status herald_outbox_push_slowly(herald_outbox* outbox, int receiver, const void* value, size_t size);
+HERALD_API herald_status herald_outbox_push_slowly(herald_outbox* outbox, int receiver, const void* value,
+                                                   size_t size);
 
 /* Appends one element to the receiver's message. `size` is the outbox's element size. */
-static inline herald_status herald_outbox_push(herald_outbox* outbox, int receiver, const void* value, size_t size) {
+static inline herald_status herald_outbox_push(herald_outbox* outbox, int receiver, const void* value,
+                                               size_t size) {
   if (herald_handle_pushes_quickly(outbox, receiver, value, size)) return HERALD_OK;
   return herald_outbox_push_slowly(outbox, receiver, value, size);
 }

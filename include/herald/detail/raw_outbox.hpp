@@ -1,7 +1,7 @@
 #pragma once
 
-#include <herald/detail/export.h>
 #include <herald/detail/cursors.h>
+#include <herald/detail/export.h>
 #include <herald/notifier.hpp>
 
 #include <cstddef>

@@ -3,7 +3,7 @@ c_api = static_library('c-api',
   'status.cpp',
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,
-  cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition', '-fno-plt'),
+  cpp_args: library_args,
   gnu_symbol_visibility: 'inlineshidden',
   override_options: ['unity=on', 'unity_size=100'],
   pic: true)

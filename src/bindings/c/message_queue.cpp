@@ -51,8 +51,9 @@ herald_status herald_queue_run(herald_queue* queue, herald_producer produce, her
     if (produce != nullptr) call_back(*queue, "the producer", [&] { return produce(context, queue); });
   };
   const auto handler = [&](int sender, std::span<const std::byte> items) {
-    call_back(*queue, "the handler",
-              [&] { return handle(context, queue, sender, items.data(), items.size() / queue->items.item_size()); });
+    call_back(*queue, "the handler", [&] {
+      return handle(context, queue, sender, items.data(), items.size() / queue->items.item_size());
+    });
   };
   return collective_call("message_queue::run", [&] {
     // By reference, so that std::function allocates nothing.

@@ -35,8 +35,7 @@ herald_status herald_outbox_create(size_t element_size, herald_outbox** outbox) 
 
 void herald_outbox_destroy(herald_outbox** outbox) { destroy(outbox); }
 
-herald_status herald_outbox_append(herald_outbox* outbox, int receiver, const void* values,
-                                                     size_t count) {
+herald_status herald_outbox_append(herald_outbox* outbox, int receiver, const void* values, size_t count) {
   return local_call([&] {
     if (values == nullptr && count > 0) throw_null("values");
     const std::span<std::byte> place = extend_message(outbox, receiver, count);

@@ -69,7 +69,8 @@ halo_arrays read_arrays(halo_direction direction, py::handle given, py::object r
   }
   // Whole items are written, so a view that leaves out some of its array's fields needs a copy.
   static imported hides_fields{"herald._item_types", "hides_fields"};
-  const bool is_partial = py::reinterpret_borrow<py::array>(result).dtype().kind() == 'V' && hides_fields(result).cast<bool>();
+  const bool is_partial =
+      py::reinterpret_borrow<py::array>(result).dtype().kind() == 'V' && hides_fields(result).cast<bool>();
   items output{is_partial ? result.attr("copy")() : result, result_name};
   items input{given, updates ? "owned" : "ghosts", output.type()};
 
@@ -124,10 +125,13 @@ bound_exchange start_exchange(const bound_halo& h, halo_direction direction, Rea
   try {
     arrays = read();
     if (arrays->is_copy()) {
-      throw std::invalid_argument{"the result of a non-blocking exchange must be contiguous, and have all of its array's fields"};
+      throw std::invalid_argument{
+          "the result of a non-blocking exchange must be contiguous, and have all of its array's fields"};
     }
   } catch (const std::exception&) {
-    refuse_exception([&](const std::string& cause) { started.emplace(std::in_place, h->start({direction, {}, {}, cause})); });
+    refuse_exception([&](const std::string& cause) {
+      started.emplace(std::in_place, h->start({direction, {}, {}, cause}));
+    });
     return {py::none{}, std::move(*started)};
   }
   pending_exchange good = without_gil([&] { return h->start({direction, {&arrays->field, 1}}); });

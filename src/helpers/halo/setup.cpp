@@ -100,8 +100,9 @@ class halo_builder {
     if (!by_owner.contiguous()) by_owner.list_items(ghosts.reset(owners.size()));
     const std::size_t* next = ghosts.data();
     for (const grouping::group& each : by_owner.groups()) {
-      neighbours_[each.owner].ghosts = by_owner.contiguous() ? index_list{each.first, each.count}
-                                                             : index_list{{std::exchange(next, next + each.count), each.count}};
+      neighbours_[each.owner].ghosts = by_owner.contiguous()
+                                           ? index_list{each.first, each.count}
+                                           : index_list{{std::exchange(next, next + each.count), each.count}};
     }
     return all;
   }

@@ -20,13 +20,14 @@ class shift_round {
 
   task run(const group& ranks, const agreement& own) {
     ranks.comm.stage();
-    in_.reset(out_.size());
-    for (const auto [distance, start, size] : parts_) {
-      requests_.irecv(ranks, ranks.shifted(-distance), tag::collective, &in_[start], size);
-    }
+    // The sends come first, so that the receives are posted, and the sends completed, while the parts travel.
     for (const auto [distance, start, size] : parts_) {
       store(&out_[start], own);
       requests_.isend(ranks, ranks.shifted(distance), tag::collective, &out_[start], size);
+    }
+    in_.reset(out_.size());
+    for (const auto [distance, start, size] : parts_) {
+      requests_.irecv(ranks, ranks.shifted(-distance), tag::collective, &in_[start], size);
     }
     return requests_.wait_all(ranks.comm);
   }

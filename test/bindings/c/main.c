@@ -86,7 +86,8 @@ int main(int argc, char** argv) {
 
   CHECK(herald_create(MPI_COMM_WORLD, is_culprit() ? "nbz" : "nbx", &n) == HERALD_BAD_INPUT);
   CHECK(n == NULL && strstr(herald_error_message(), "nbz"));
-  CHECK(blames_last_rank(herald_create(MPI_COMM_WORLD, NULL, is_culprit() ? NULL : &n), "is null") && n == NULL);
+  CHECK(blames_last_rank(herald_create(MPI_COMM_WORLD, NULL, is_culprit() ? NULL : &n), "is null") &&
+        n == NULL);
   CHECK_OK(herald_default_notifier(MPI_COMM_WORLD, &n));
   test_inbox_layout(n);
 

@@ -34,7 +34,8 @@ void test_outbox(herald_notifier* n) {
   CHECK(herald_outbox_create(0, &outbox) == HERALD_BAD_INPUT && outbox == NULL);
   CHECK_OK(herald_outbox_create(sizeof rank, &outbox));
   CHECK(herald_outbox_push(outbox, 0, NULL, sizeof rank) == HERALD_BAD_INPUT);
-  CHECK(herald_outbox_push(outbox, 0, &rank, 3) == HERALD_BAD_INPUT && strstr(herald_error_message(), "3 bytes"));
+  CHECK(herald_outbox_push(outbox, 0, &rank, 3) == HERALD_BAD_INPUT &&
+        strstr(herald_error_message(), "3 bytes"));
   CHECK(herald_outbox_push(NULL, 0, &rank, sizeof rank) == HERALD_BAD_INPUT);
   CHECK(herald_outbox_extend(outbox, 0, SIZE_MAX) == NULL && strstr(herald_error_message(), "cannot grow"));
   CHECK(blames_last_rank(herald_outbox_send(bad ? NULL : outbox, n, &in), "outbox is null"));
