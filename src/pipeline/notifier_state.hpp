@@ -42,6 +42,11 @@ struct notifier_state {
 
 /// One collective call on one rank.
 struct call_state {
+  call_state() = default;
+  // As an aggregate it would first be cleared as a whole, which shows in a small call.
+  call_state(notifier_state* caller, const collective_arguments& compared, bool is_global = true)
+      : owner{caller}, arguments{compared}, global{is_global} {}
+
   notifier_state* owner = nullptr;
   collective_arguments arguments{""};
   bool global = true;   ///< False if the agreement reaches neighbours at most.
