@@ -105,10 +105,20 @@ void direct_copy::write_offers(transfers& data) {
 }
 
 // Copies this rank's share of the blocks that both ends have offered, and forgets the other blocks.
-void direct_copy::copy_share(partner& peer, const offer& theirs, bool fresh, agreement& outcome) {
+void direct_copy::copy_share(partner& peer, offer theirs, bool fresh, agreement& outcome) {
   peer.answered = true;
   if (theirs.target == nullptr) peer.send = nullptr;
   if (theirs.source == nullptr) peer.receive = nullptr;
+
+  // A sender with many receivers would copy for them one after another, while they could read side by side.
+  const auto spare_sender = [this](const auto* block, const offer& sender, offer& receiver) {
+    if (block != nullptr && block->size >= least_bytes_ && kernel_helps_ &&
+        sender.blocks > 4 * receiver.blocks)
+      receiver.shared_target = {};
+  };
+  spare_sender(peer.send, peer.own, theirs);
+  spare_sender(peer.receive, theirs, peer.own);
+
   if (peer.send != nullptr && theirs.shared_target.segment) {
     std::byte* const target = inboxes_.attach(theirs.shared_target, peer.send->size);
     if (target != nullptr) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Large blocks within a node, copied once. If a block's place is a shared inbox, its sender copies it there;
-// otherwise the kernel moves it from one process to the other.
+// Large blocks within a node, copied once. If a block's place is a shared inbox, its sender copies it there,
+// unless that has many more to copy. Otherwise the kernel moves it from one process to the other.
 //
 // In one step the two ends of each block trade addresses; then they copy; a second step says that all is
 // done, and its release and acquire hand the bytes over. If any copy is refused, as under a strict ptrace
@@ -55,7 +55,7 @@ class direct_copy {
   };
 
   void write_offers(transfers& data);
-  void copy_share(partner& peer, const offer& theirs, bool fresh, agreement& outcome);
+  void copy_share(partner& peer, offer theirs, bool fresh, agreement& outcome);
   bool copy_by_kernel(partner& peer, const offer& theirs, bool fresh);
 
   node_steps& steps_;
