@@ -65,16 +65,19 @@ core_sources = files(
 
 boost_dep = dependency('boost').partial_dependency(compile_args: true, includes: true)
 library_deps = [mpi_dep, boost_dep]
-library_args = cpp.get_supported_arguments('-fno-semantic-interposition', '-fno-plt', '-mprfchw', '-Wno-subobject-linkage')
 
-# As one translation unit, so that a call's stages inline into each other; it also builds in a third of the time.
-core = static_library('core', core_sources,
-  include_directories: [public_includes, private_includes],
-  dependencies: library_deps,
-  cpp_args: ['-DHERALD_VERSION="@0@"'.format(meson.project_version()), library_args],
-  gnu_symbol_visibility: 'inlineshidden',
-  override_options: ['unity=on', 'unity_size=100'],
-  pic: true)
+# Each layer is one translation unit, so that a call's stages inline into each other; it also builds in a third of the time.
+layer_settings = {
+  'include_directories': [public_includes, private_includes],
+  'dependencies': library_deps,
+  'cpp_args': ['-DHERALD_VERSION="@0@"'.format(meson.project_version()),
+    cpp.get_supported_arguments('-fno-semantic-interposition', '-fno-plt', '-mprfchw', '-Wno-subobject-linkage')],
+  'gnu_symbol_visibility': 'inlineshidden',
+  'override_options': ['unity=on', 'unity_size=100'],
+  'pic': true,
+}
+
+core = static_library('core', core_sources, kwargs: layer_settings)
 
 # The layers above the core add themselves.
 herald_sources = []

@@ -1,6 +1,6 @@
 #pragma once
 
-// Two ways to write a message that another core will read.
+// Two ways to write data that another core will read.
 //
 // Between cores that share a cache, ordinary stores are the faster. Between chiplets or sockets, each line
 // must first be won back from its last reader and then be fetched by the next, and it is twice as fast to go
@@ -118,8 +118,8 @@ class store_chooser {
   static constexpr int samples = 2;
 
   struct trial {
-    std::uint8_t writes =
-        252;  // Each time that it wraps, a trial begins. The first writes pay for page faults.
+    // A trial begins each time that this wraps, and so not with the first writes, which pay for page faults.
+    std::uint8_t writes = 252;
     store_kind chosen = store_kind::cached;
     std::array<float, 2> fastest{};  // Seconds a byte, for each kind.
   };
