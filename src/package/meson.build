@@ -24,8 +24,9 @@ if with_fortran
     extra_cflags: ['-I${prefix}' / fortran_module_dir, mpi_fortran_cflags])
 endif
 
+# Not under libdir: on a Debian without dpkg-dev that is lib64, where its CMake never looks.
 foreach name : ['herald-config.cmake', 'herald-config-version.cmake']
   configure_file(input: name + '.in', output: name, format: 'cmake@',
-    configuration: {'version': meson.project_version(), 'mpi': mpi_module.name()},
-    install_dir: get_option('libdir') / 'cmake/herald')
+    configuration: {'version': meson.project_version(), 'mpi': mpi_module.name(), 'libdir': get_option('libdir')},
+    install_dir: 'lib/cmake/herald')
 endforeach
