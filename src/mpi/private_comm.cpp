@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 namespace herald::detail {
 
@@ -23,6 +25,8 @@ int world_rank() {
   std::array<char, 32> where{};
   if (rank >= 0) std::snprintf(where.data(), where.size(), "world rank %d: ", rank);
   std::fprintf(stderr, "herald: %s%.*s\n", where.data(), static_cast<int>(cause.size()), cause.data());
+  // MPICH's launcher may drop the output that it has not passed on when it hears of an abort.
+  std::this_thread::sleep_for(std::chrono::milliseconds{100});
   if (rank >= 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   std::abort();
 }

@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -63,9 +65,11 @@ void after_fork_in_parent() {
 
 void after_fork_in_child() {
   for_each_segment([](std::byte* pages, std::size_t size, void* copy) {
+    // UCX replaces libc's mremap by one that drops the last argument.
+    const bool moved = copy != MAP_FAILED && syscall(SYS_mremap, copy, size, size,
+                                                     long{MREMAP_MAYMOVE | MREMAP_FIXED}, pages) != -1;
     // With no memory for a copy, the child must at least not see the parent's.
-    if (copy == MAP_FAILED || mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pages) == MAP_FAILED)
-      mprotect(pages, size, PROT_NONE);
+    if (!moved) mprotect(pages, size, PROT_NONE);
   });
   the_arena().lock.unlock();
 }
