@@ -61,7 +61,9 @@ def _with_objects(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The same structure, with Python objects in place of its numbers and strings."""
     if dtype.subdtype is not None:
         return np.dtype((_with_objects(dtype.subdtype[0]), dtype.subdtype[1]))
-    return np.dtype([(name, _with_objects(dtype[name])) for name in dtype.names] if dtype.names else object)
+    if dtype.names:
+        return np.dtype([(name, _with_objects(dtype[name])) for name in dtype.names])
+    return np.dtype(object)
 
 
 def converted(values: ArrayLike, item_type: ItemType) -> NDArray[Any]:
