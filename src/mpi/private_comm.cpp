@@ -2,6 +2,9 @@
 
 #include "base/fail.hpp"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -10,6 +13,16 @@
 #include <thread>
 
 namespace herald::detail {
+namespace {
+
+// MPICH's launcher drops what is still in the pipe when it hears of an abort.
+void let_launcher_read_errors() {
+  int unread = 0;
+  for (int tries = 0; tries < 100 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0; ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+}
+
+}  // namespace
 
 int world_rank() {
   int initialized = 0;
@@ -25,8 +38,7 @@ int world_rank() {
   std::array<char, 32> where{};
   if (rank >= 0) std::snprintf(where.data(), where.size(), "world rank %d: ", rank);
   std::fprintf(stderr, "herald: %s%.*s\n", where.data(), static_cast<int>(cause.size()), cause.data());
-  // MPICH's launcher may drop the output that it has not passed on when it hears of an abort.
-  std::this_thread::sleep_for(std::chrono::milliseconds{100});
+  let_launcher_read_errors();
   if (rank >= 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   std::abort();
 }
