@@ -29,6 +29,9 @@ with_tests = get_option('tests').disable_auto_if(meson.is_subproject() or simula
 
 # PETSc, libsc, p4est and Zoltan must share herald's MPI, and distributions build them with Open MPI.
 peers_option = get_option('peers').disable_auto_if(get_option('mpi') != 'ompi-c')
+if peers_option.enabled() and get_option('mpi') != 'ompi-c'
+  peers_option = false  # Not required: whoever built one of them for another MPI has seldom built all.
+endif
 
 if (with_programs or with_tests) and not simulated
   # With several MPIs installed, plain mpirun may belong to another one.

@@ -103,6 +103,9 @@ class HERALD_API route {
   enum class direction { forward, reverse };
   struct plan;
 
+  std::size_t inputs(direction way) const { return way == direction::forward ? size() : arrivals(); }
+  std::size_t results(direction way) const { return way == direction::forward ? arrivals() : size(); }
+
   void move(direction way, const detail::call& input, const detail::output& out) const;
   void move(direction way, const detail::call& input, detail::raw_inbox& out) const;
 

@@ -23,12 +23,8 @@ struct untyped_route {
   static void move(const route& along, direction way, const call& input, auto&& out) {
     along.move(way, input, out);
   }
-  static std::size_t inputs(const route& along, direction way) {
-    return way == direction::forward ? along.size() : along.arrivals();
-  }
-  static std::size_t results(const route& along, direction way) {
-    return way == direction::forward ? along.arrivals() : along.size();
-  }
+  static std::size_t inputs(const route& along, direction way) { return along.inputs(way); }
+  static std::size_t results(const route& along, direction way) { return along.results(way); }
 };
 
 }  // namespace herald::detail
@@ -89,8 +85,8 @@ inline void agree(const notifier& n, const detail::collective_arguments& argumen
 inline detail::raw_directory directory_with(notifier n, std::vector<std::byte> missing) {
   detail::broadcast(n, {missing, missing, missing.size()}, 0);
   detail::raw_directory made{n, missing};
-  made.erase(
-      {});  // An unused directory is known by its place among such, which a garbage collector would change.
+  // An unused directory is known by its place among such, which a garbage collector would change.
+  made.erase({});
   return made;
 }
 

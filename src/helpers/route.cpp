@@ -53,10 +53,6 @@ struct route::plan {
   detail::buffer<std::size_t> result_lengths;
   detail::byte_buffer waiting;
 
-  std::size_t arrivals() const { return counts.offsets().back(); }
-  std::size_t inputs(direction way) const { return way == direction::forward ? owners.size() : arrivals(); }
-  std::size_t results(direction way) const { return way == direction::forward ? arrivals() : owners.size(); }
-
   detail::collective_arguments arguments_of(detail::operation_name operation,
                                             const detail::call& input) const {
     // A binding may know more of the type than its size.
@@ -111,14 +107,14 @@ route::route(const notifier& n, std::span<const int> owners) try : plan_{std::ma
 
 void route::move(direction way, const detail::call& input, const detail::output& out) const try {
   plan& p = *plan_;
-  const std::size_t values = p.results(way) * input.width;
+  const std::size_t values = results(way) * input.width;
   const std::size_t old_values = out.memory.size() / input.element_size;
 
   // A failed call must change neither input nor result. So a vector that has to grow is cut back again, one
   // that has to shrink does so last, and a result that aliases the input waits elsewhere.
   const bool aliased = detail::overlap(input.values, out.memory);
   const bool grows = !aliased && out.resize != nullptr && values > old_values;
-  std::string fault = width_fault(input, p.inputs(way), p.results(way), out);
+  std::string fault = width_fault(input, inputs(way), results(way), out);
   std::byte* result = out.memory.data();
   try {
     if (fault.empty() && aliased) result = p.waiting.reset(values * input.element_size);
@@ -151,7 +147,7 @@ void route::move(direction way, const detail::call& input, const detail::output&
 void route::move(direction way, const detail::call& input, detail::raw_inbox& out) const try {
   plan& p = *plan_;
   const std::string fault =
-      detail::offsets_fault(input.offsets, input.values.size() / input.element_size, p.inputs(way), "items");
+      detail::offsets_fault(input.offsets, input.values.size() / input.element_size, inputs(way), "items");
   const bool is_forward = way == direction::forward;
   detail::schedule steps{
       *detail::state_of(p.n),
@@ -160,8 +156,8 @@ void route::move(direction way, const detail::call& input, detail::raw_inbox& ou
   if (!fault.empty()) steps.step();  // Throws.
 
   // The lengths go first, as items of their own.
-  p.lengths.reset(p.inputs(way));
-  p.result_lengths.reset(p.results(way));
+  p.lengths.reset(inputs(way));
+  p.result_lengths.reset(results(way));
   for (std::size_t i = 0; i < p.lengths.size(); ++i) p.lengths[i] = input.offsets[i + 1] - input.offsets[i];
   const detail::item_layout one_length{sizeof(std::size_t)};
   p.transfer(steps, way, {detail::bytes_of(p.lengths).data(), one_length},
@@ -171,7 +167,7 @@ void route::move(direction way, const detail::call& input, detail::raw_inbox& ou
   detail::raw_inbox waiting;
   detail::raw_inbox& result = aliased ? waiting : out;
   const std::size_t values = std::reduce(p.result_lengths.begin(), p.result_lengths.end());
-  result.reset(p.results(way), values * input.element_size, input.alignment);
+  result.reset(results(way), values * input.element_size, input.alignment);
   result.offsets()[0] = 0;
   std::partial_sum(p.result_lengths.begin(), p.result_lengths.end(), result.offsets().begin() + 1);
   p.name_senders(way, result.senders());
@@ -186,7 +182,7 @@ void route::move(direction way, const detail::call& input, detail::raw_inbox& ou
 }
 
 std::size_t route::size() const { return plan_->owners.size(); }
-std::size_t route::arrivals() const { return plan_->arrivals(); }
+std::size_t route::arrivals() const { return plan_->counts.offsets().back(); }
 std::span<const int> route::receivers() const { return plan_->receivers; }
 std::span<const int> route::senders() const { return plan_->counts.senders(); }
 std::span<const std::size_t> route::arrival_offsets() const { return plan_->counts.offsets(); }

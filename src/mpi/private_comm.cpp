@@ -1,28 +1,14 @@
 #include "mpi/private_comm.hpp"
 
 #include "base/fail.hpp"
-
-#include <sys/ioctl.h>
-#include <unistd.h>
+#include "mpi/abort_job.h"
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <thread>
 
 namespace herald::detail {
-namespace {
-
-// MPICH's launcher drops what is still in the pipe when it hears of an abort.
-void let_launcher_read_errors() {
-  int unread = 0;
-  for (int tries = 0; tries < 100 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0; ++tries)
-    std::this_thread::sleep_for(std::chrono::milliseconds{1});
-}
-
-}  // namespace
 
 int world_rank() {
   int initialized = 0;
@@ -38,8 +24,7 @@ int world_rank() {
   std::array<char, 32> where{};
   if (rank >= 0) std::snprintf(where.data(), where.size(), "world rank %d: ", rank);
   std::fprintf(stderr, "herald: %s%.*s\n", where.data(), static_cast<int>(cause.size()), cause.data());
-  let_launcher_read_errors();
-  if (rank >= 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  if (rank >= 0) abort_job(EXIT_FAILURE);
   std::abort();
 }
 

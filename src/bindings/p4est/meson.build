@@ -7,6 +7,7 @@ with_p4est = p4est_dep[0].found() and p4est_dep[1].found()
 
 if with_p4est
   p4est_shim = shared_library('herald-p4est', 'sc_notify.c',
+    include_directories: private_includes,
     dependencies: herald_dep,
     gnu_symbol_visibility: 'hidden',
     version: meson.project_version(),
