@@ -11,7 +11,7 @@
 static inline void abort_job(int status) {
   int unread = 0;
   for (int tries = 0; tries < 100 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0; ++tries)
-    poll(NULL, 0, 1);
+    poll(NULL, 0, 1); /* NOLINT(modernize-use-nullptr) */
   MPI_Abort(MPI_COMM_WORLD, status);
 }
 

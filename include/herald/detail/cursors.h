@@ -36,7 +36,7 @@ static inline herald_cursor* herald_cursor_with_room(herald_cursors* all, int re
   herald_cursor* found = &all->few[(unsigned)receiver % herald_few_cursors];
   if (herald_has_room(found, receiver, bytes)) return found;
   found = &all->many[(unsigned)receiver & all->mask];
-  return herald_has_room(found, receiver, bytes) ? found : NULL;
+  return herald_has_room(found, receiver, bytes) ? found : NULL; /* NOLINT(modernize-use-nullptr) */
 }
 
 /* False if it takes more than a copy. */
