@@ -41,11 +41,9 @@ struct transfers {
   receive_list receives;
   data_kind kind = data_kind::fresh;
   local_copy* meanwhile = nullptr;  ///< Work to do while other ranks copy.
-  bool read_at_once = false;        ///< What arrives is best left in the cache of this rank's core.
 
   void clear() {
     meanwhile = nullptr;
-    read_at_once = false;
     sends.clear();
     receives.clear();
   }

@@ -27,8 +27,6 @@ reducer::reducer(detail::schedule& steps, const detail::combiner& op, const plan
   const std::size_t landing = chosen.groups.height() > 1 && chosen.slices.least != slicing::never
                                   ? tree::widest_radix * chosen.round_bytes
                                   : 0;
-  // More ranks do better to fold straight from shared memory, than to take the steps of a direct copy.
-  if (steps.size() == 2) steps.prefer_single_copy();
 
   std::byte* memory = steps.scratch(op.alignment + tiles + workspace_bytes + landing).data();
   tiles_ = memory + misalignment(memory, op.alignment);

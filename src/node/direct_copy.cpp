@@ -82,7 +82,6 @@ void direct_copy::write_offers(transfers& data) {
     ++blocks;
   }
   if (data.meanwhile != nullptr && data.meanwhile->size >= least_bytes_) ++blocks;
-  if (data.read_at_once) blocks = 0;
 
   const auto has_block = [](const partner& peer) { return peer.send != nullptr || peer.receive != nullptr; };
   const std::size_t count = std::ranges::count_if(partners_, has_block);

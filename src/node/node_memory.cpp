@@ -5,6 +5,9 @@ namespace {
 
 constexpr std::size_t most_relayed = std::size_t{64} << 10;
 
+// Below it, pinning pages and two more steps cost more than a second copy.
+constexpr std::size_t least_copied_by_kernel = std::size_t{128} << 10;
+
 std::vector<int> members_of(const topology& nodes, int node) {
   std::vector<int> members(nodes.size_of(node));
   for (int index = 0; index < nodes.size_of(node); ++index) members[index] = nodes.member(node, index);
@@ -47,7 +50,7 @@ node_memory::node_memory(private_comm& comm, const topology& nodes, reusable_seg
       saved += item.size > long_data && reaches(item.to) ? item.size : 0;
     if (saved > 2 * direct_.least_bytes()) limit = long_data;
   } else if (x.long_data.kind == data_kind::at_rest && direct_.kernel_helps()) {
-    limit = direct_.least_bytes() - 1;
+    limit = least_copied_by_kernel - 1;
   }
   if (nodes_.nodes() > 1) limit = std::min(limit, most_relayed);
 
@@ -125,7 +128,6 @@ task node_memory::move(const transfers& all) {
   long_.clear();
   long_.kind = all.kind;
   long_.meanwhile = all.meanwhile;
-  long_.read_at_once = all.read_at_once;
   take_reached(all, &transfers::sends);
   take_reached(all, &transfers::receives);
 

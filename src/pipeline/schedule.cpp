@@ -49,7 +49,6 @@ void place_blocks(exchange& x, collective_scratch& lists, const call_state& stat
       const bool stays = !moving || peer == rank;
       if (!stays) place = std::exchange(landing, landing + round_up(size, cache_line));
       lists.borrowed.push_back(stays ? data : place);
-      x.long_data.read_at_once = true;
       if (stays) continue;
     }
     if (data == nullptr) {

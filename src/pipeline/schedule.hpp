@@ -54,8 +54,8 @@ class schedule {
   /// Like `receive`, but leaves the block where it arrives, which spares a copy. See `borrowed`.
   void borrow(int peer, std::size_t bytes);
 
-  /// On one node, lets the kernel copy large blocks between processes from now on. That matches MPI on any
-  /// data; shared memory is quicker for data that was just written, and slower for data at rest.
+  /// On one node, lets the kernel copy large blocks between processes from now on. That suits blocks that
+  /// are only moved. Shared memory is quicker for those that were just written, or are read at once.
   void prefer_single_copy() { kind_ = data_kind::at_rest; }
 
   /// Runs what was listed since the last step. Bundling packs small blocks between two nodes into one
