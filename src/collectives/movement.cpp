@@ -15,7 +15,7 @@ void barrier(notifier& n) {
   detail::collectively("barrier", [&] { schedule{*detail::state_of(n), {"barrier"}}.step(); });
 }
 
-void detail::broadcast(notifier& n, const buffers& data, int root) try {
+[[gnu::flatten]] void detail::broadcast(notifier& n, const buffers& data, int root) try {
   schedule steps =
       argument_check{n, "broadcast", data.element_size}.root(root).length(data.out.size()).begin();
   steps.prefer_single_copy();
@@ -49,7 +49,7 @@ void detail::scatter(notifier& n, const buffers& data, int root) try {
   end_job_for_memory("scatter");
 }
 
-void detail::gather(notifier& n, const buffers& data, int root) try {
+[[gnu::flatten]] void detail::gather(notifier& n, const buffers& data, int root) try {
   const std::size_t block = data.in.size();
   const bool is_root = n.rank() == root;
   argument_check given{n, "gather", data.element_size};
@@ -65,7 +65,7 @@ void detail::gather(notifier& n, const buffers& data, int root) try {
   end_job_for_memory("gather");
 }
 
-void detail::allgather(notifier& n, const buffers& data) try {
+[[gnu::flatten]] void detail::allgather(notifier& n, const buffers& data) try {
   const std::size_t block = data.in.size();
   schedule steps = argument_check{n, "allgather", data.element_size}
                        .length(block)

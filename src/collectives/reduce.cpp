@@ -70,7 +70,8 @@ class climb {
   holding mine_;
 };
 
-void allreduce_as(detail::operation_name name, notifier& n, const buffers& data, const detail::combiner& op) {
+[[gnu::flatten]] void allreduce_as(detail::operation_name name, notifier& n, const buffers& data,
+                                   const detail::combiner& op) {
   schedule steps = argument_check{n, name, data.element_size}.equal_lengths(data).begin();
   const stable_input in{data};
   const plan chosen = plan_allreduce(steps, data.in.size(), data.element_size);
@@ -88,7 +89,7 @@ void allreduce_as(detail::operation_name name, notifier& n, const buffers& data,
 
 }  // namespace
 
-void detail::reduce(notifier& n, const buffers& data, const combiner& op, int root) try {
+[[gnu::flatten]] void detail::reduce(notifier& n, const buffers& data, const combiner& op, int root) try {
   const bool is_root = n.rank() == root;
   argument_check given{n, "reduce", data.element_size};
   if (is_root) given.require("out", data.out.size(), data.in.size());

@@ -160,7 +160,8 @@ void exscan_pair(schedule& steps, const buffers& data) {
   steps.step();
 }
 
-void run_scan(const argument_check& given, reach kind, const buffers& data, const detail::combiner& op) {
+[[gnu::flatten]] void run_scan(const argument_check& given, reach kind, const buffers& data,
+                               const detail::combiner& op) {
   schedule steps = given.begin();
   if (kind == reach::exclusive && steps.size() == 2) return exscan_pair(steps, data);
   const stable_input in{data};
