@@ -10,15 +10,24 @@ namespace herald::detail {
 
 void send_forward(schedule& steps, grouping& owners, const arrivals& from, item_array<const std::byte> items,
                   item_array<std::byte> arrived) {
-  for (std::size_t i = 0; i < from.senders.size(); ++i)
-    steps.receive(from.senders[i], arrived.items(from.offsets[i], from.offsets[i + 1]));
+  const bool staged = !owners.contiguous();
+  const bool own_in_place = staged && steps.has_agreed();
+  std::byte* own = nullptr;
+  for (std::size_t i = 0; i < from.senders.size(); ++i) {
+    const std::span<std::byte> block = arrived.items(from.offsets[i], from.offsets[i + 1]);
+    if (own_in_place && from.senders[i] == steps.rank()) {
+      own = block.data();
+    } else {
+      steps.receive(from.senders[i], block);
+    }
+  }
 
   owners.measure(items.layout);
-  const bool staged = !owners.contiguous();
   std::byte* room = staged ? steps.scratch(items.layout.bytes(0, owners.size())).data() : nullptr;
   for (const grouping::group& g : owners.groups()) {
-    owners.place(g, room);
-    if (g.owner == grouping::nobody) continue;  // Its group is the last.
+    const bool stays = own_in_place && g.owner == steps.rank();
+    owners.place(g, stays ? own : room);
+    if (stays || g.owner == grouping::nobody) continue;  // Nobody's group is the last.
     steps.send(g.owner, staged ? std::span{std::exchange(room, room + g.bytes), g.bytes}
                                : items.items(g.first, g.first + g.count));
   }

@@ -20,8 +20,8 @@ struct inbox_storage {
   /// Gives its large blocks to the cache, and with them perhaps its contents.
   static void trim(raw_inbox& inbox);
 
-  alignas(
-      std::max_align_t) std::array<std::byte, 768> tiny;  ///< So that a small result takes one allocation.
+  /// So that a small result takes one allocation.
+  alignas(std::max_align_t) std::array<std::byte, 768> tiny;
   aligned_memory small;
   aligned_memory large;
   aligned_memory shared;

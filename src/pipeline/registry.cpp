@@ -45,8 +45,8 @@ int on_comm_free(MPI_Comm /*comm*/, int /*key*/, void* attribute, void* /*extra*
     const bool finalize_is_watched = all.watches_finalize;
     guard.unlock();
 
-    communicators_released.fetch_add(
-        1, std::memory_order_relaxed);  // MPI orders it before any reuse of the handle.
+    // Relaxed: MPI orders it before any reuse of the handle.
+    communicators_released.fetch_add(1, std::memory_order_relaxed);
     if (freed->on_release) std::exchange(freed->on_release, {})();
     if (simulated && all.finalizing) return MPI_SUCCESS;
     freed->release();

@@ -49,6 +49,9 @@ class schedule {
   int size() const { return size_; }
   machine_layout layout() const;
 
+  /// Whether the first step is over, so that results may be written.
+  bool has_agreed() const { return past_first_step_; }
+
   void send(int peer, std::span<const std::byte> block);
   void receive(int peer, std::span<std::byte> block);
   /// Like `receive`, but leaves the block where it arrives, which spares a copy. See `borrowed`.
