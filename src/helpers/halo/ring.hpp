@@ -26,8 +26,7 @@ struct ring_shape {
 
   struct counters {
     alignas(line_pair) std::atomic<std::uint64_t> bypassed;  ///< The last message that went through MPI.
-    alignas(
-        line_pair) std::atomic<std::uint64_t> consumed;  ///< The last message that the reader is done with.
+    alignas(line_pair) std::atomic<std::uint64_t> consumed;  ///< The last one that the reader is done with.
   };
 
   struct slot {
