@@ -25,31 +25,35 @@ class fixed_partners final : public classic_algorithm {
 
 }  // namespace
 
-crossing::crossing(const group& all, const topology& nodes, method how)
+crossing::crossing(const group& all, const topology& nodes, choice chosen)
     : nodes_{nodes},
-      how_{how},
+      chosen_{chosen},
       here_{nodes.node_of(all.rank)},
-      groups_{how == method::pcx || how == method::nbx ? nodes.smallest_node() : 1} {
+      own_lane_{nodes.index_of(all.rank) % chosen.lanes},
+      groups_{chosen.how == method::pcx || chosen.how == method::nbx ? nodes.smallest_node() : 1} {
   const int index = nodes.index_of(all.rank);
-  if (how != method::direct && index >= groups_) return;
+  if (chosen.how != method::direct && index >= groups_) return;
   // A direct group may pass nodes too small to have it; it never talks to those.
   const group leaders =
       all.subgroup(nodes.nodes(), here_, [&](int node) { return nodes.member(node, index); });
-  if (how != method::direct) {
-    const algorithm choice{name(how)};
-    algorithm_ = row_for(choice).make(leaders, choice);
+  if (chosen.how != method::direct) {
+    const algorithm classic{name({chosen.how})};
+    algorithm_ = row_for(classic).make(leaders, classic);
     return;
   }
   std::vector<int> partners;
   for (int node = 0; node < nodes.nodes(); ++node) {
-    if (node != here_ && leader_for(node) == index) partners.push_back(node);
+    for (int lane = 0; lane < chosen.lanes; ++lane) {
+      if (node != here_ && leader_for(node, lane) == index) partners.push_back(node);
+    }
   }
   if (!partners.empty()) algorithm_ = std::make_unique<fixed_partners>(leaders, std::move(partners));
 }
 
-const char* crossing::name(method how) {
-  constexpr std::array<const char*, methods> names{"direct", "hub", "binary", "nary", "pcx", "nbx"};
-  return names[static_cast<std::size_t>(how)];
+std::string crossing::name(choice chosen) {
+  constexpr std::array names{"direct", "hub", "binary", "nary", "pcx", "nbx"};
+  const std::string plain = names[static_cast<std::size_t>(chosen.how)];
+  return chosen.lanes == 1 ? plain : plain + " in " + std::to_string(chosen.lanes) + " lanes";
 }
 
 }  // namespace herald::detail

@@ -57,9 +57,7 @@ void many_nodes::choose_rendezvous(exchange& x) const {
 
 const crossing& many_nodes::choose_crossing(const agreement& previous) {
   latest_ = policy_.best_crossing(previous);
-  std::optional<crossing>& chosen = crossings_[static_cast<std::size_t>(latest_)];
-  if (!chosen) chosen.emplace(all_, nodes_, latest_);
-  return *chosen;
+  return crossings_.try_emplace(latest_, all_, nodes_, latest_).first->second;
 }
 
 std::string many_nodes::description() const {

@@ -4,8 +4,7 @@
 #include "node/node_memory.hpp"
 #include "node/routing_policy.hpp"
 
-#include <array>
-#include <optional>
+#include <map>
 
 namespace herald::detail {
 
@@ -36,8 +35,8 @@ class many_nodes {
   int here_;
   node_memory* memory_;
   routing_policy policy_;
-  std::array<std::optional<crossing>, crossing::methods> crossings_;
-  crossing::method latest_ = crossing::method::direct;
+  std::map<crossing::choice, crossing> crossings_;
+  crossing::choice latest_;
 };
 
 }  // namespace herald::detail

@@ -1,5 +1,5 @@
 // node: ranks that share memory exchange in one step. Across nodes there are three stages: envelopes go to
-// the leader for their receiver's node, cross in one bundle, and go on to their receiver. Long data is not
+// the leader for their receiver's node, cross in a bundle, and go on to their receiver. Long data is not
 // bundled: it goes straight from sender to receiver, and starts first.
 //
 // Cost on one node: one step, and no message. On N nodes of R ranks: two steps, and (N - 1) / R messages a

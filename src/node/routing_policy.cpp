@@ -10,6 +10,8 @@ namespace {
 constexpr std::chrono::microseconds dear_message{3};
 constexpr std::size_t bundled_if_dear = std::size_t{48} << 10;
 
+constexpr std::uint8_t least_envelope = magnitude(2 * sizeof(std::uint64_t));
+
 // Bundling saves a message at the price of two copies, or four through shared memory. Those count double, as
 // the link waits for them.
 std::size_t worth_a_cheap_message(const topology& nodes, std::chrono::nanoseconds message_cost) {
@@ -41,15 +43,14 @@ bool routing_policy::had_long_data(const agreement& previous) const {
 // Whether one rank could forward all that a node bundles for the cost of a few messages. Magnitudes add where
 // sizes multiply.
 bool routing_policy::is_light(const agreement& previous) const {
-  const int each =
-      std::max<int>(had_long_data(previous) ? 0 : previous.size, magnitude(2 * sizeof(std::uint64_t)));
+  const int each = std::max<int>(had_long_data(previous) ? 0 : previous.size, least_envelope);
   const std::size_t easy = std::size_t{messages_are_dear_ && nodes_.largest_node() > 1 ? 256U : 32U} << 10;
   return magnitude(nodes_.largest_node()) + previous.receivers + each <= magnitude(easy);
 }
 
 // A hub or a tree sends fewer messages than the other ways, but forwards the same bytes several times. It
 // also takes more rounds, during which long data cannot be received.
-crossing::method routing_policy::best_crossing(const agreement& previous) const {
+crossing::method routing_policy::best_method(const agreement& previous) const {
   using enum crossing::method;
   constexpr int few_partners = 8;
   constexpr int most_nodes_for_counters = 4096;
@@ -60,6 +61,28 @@ crossing::method routing_policy::best_crossing(const agreement& previous) const 
     return nodes_.largest_node() > 1 && nodes <= 2 * few_partners ? hub : binary;
   if (nodes - 1 <= few_partners * nodes_.smallest_node()) return direct;
   return light ? nary : nodes <= most_nodes_for_counters ? pcx : nbx;
+}
+
+// In a mesh most of a node's traffic goes to a few others, whose leaders would copy it all while the rest
+// wait. Lanes spread it. They come cheap while there are idle ranks; after that each leader sends more.
+int routing_policy::best_lanes(crossing::method how, const agreement& previous) const {
+  using enum crossing::method;
+  if (how != direct && how != pcx && how != nbx) return 1;
+  const int ranks = nodes_.smallest_node();
+  const int bundled = std::clamp(previous.size, least_envelope, magnitude(worth_a_message_));
+  const int traffic = magnitude(ranks) + previous.receivers + bundled;
+  const auto lanes_that_each_get = [&](std::size_t messages_worth) {
+    return 1 << std::clamp(traffic - magnitude(messages_worth * worth_a_message_), 0, 16);
+  };
+  const int pairs = how == direct ? nodes_.nodes() - 1 : ranks;
+  const int on_idle_ranks = std::min(lanes_that_each_get(8), ranks / pairs);
+  const int on_busy_ranks = std::min(lanes_that_each_get(64), 4 * ranks / pairs);
+  return std::clamp(std::max(on_idle_ranks, on_busy_ranks), 1, ranks);
+}
+
+crossing::choice routing_policy::best_crossing(const agreement& previous) const {
+  const crossing::method how = best_method(previous);
+  return {how, best_lanes(how, previous)};
 }
 
 }  // namespace herald::detail

@@ -20,9 +20,11 @@ class routing_policy {
   std::size_t bundled_bytes(int here, std::size_t receivers) const;
 
   /// The same on all ranks.
-  crossing::method best_crossing(const agreement& previous) const;
+  crossing::choice best_crossing(const agreement& previous) const;
 
  private:
+  crossing::method best_method(const agreement& previous) const;
+  int best_lanes(crossing::method how, const agreement& previous) const;
   bool had_long_data(const agreement& previous) const;
   bool is_light(const agreement& previous) const;
 

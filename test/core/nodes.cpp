@@ -29,10 +29,20 @@ void check_node(MPI_Comm comm) {
   }));
 }
 
-std::string one_rank_each() {
+std::string round_robin(int nodes) {
   std::string labels = "0";
-  for (int node = 1; node < ranks(); ++node) labels += "," + std::to_string(node);
+  for (int node = 1; node < nodes; ++node) labels += "," + std::to_string(node);
   return labels;
+}
+
+std::string one_rank_each() { return round_robin(ranks()); }
+
+pattern to_next(int receivers, std::size_t bytes) {
+  return [=](int sender) {
+    std::vector<message> sent(receivers);
+    for (int i = 0; i < receivers; ++i) sent[i] = {(sender + 1 + i) % ranks(), bytes};
+    return sent;
+  };
 }
 
 }  // namespace
@@ -72,6 +82,38 @@ TEST_CASE("the crossing follows the cost of a message and the previous call, and
   CHECK(mentions(crossing_after("a,b,c,d", dear, 500), "nodes, direct"));
 }
 
+TEST_CASE("heavy traffic between two nodes is spread over their ranks, and light traffic is not") {
+  const variable nodes{"HERALD_PRETEND_NODES", "a,b"};
+  const variable message{"HERALD_MESSAGE_NANOSECONDS", cheap};
+  const fresh_comm comm;
+  herald::notifier n{comm, herald::algo::node{}};
+  n.notify({});
+  SKIP_UNLESS(ranks() >= 12 && mentions(n.description(), "(2 nodes"));
+
+  const auto ranks_that_send = [&](int receivers, std::size_t bytes) {
+    CHECK(delivers(n, to_next(receivers, bytes), 1));
+    n.reset_counters();
+    CHECK(delivers(n, to_next(receivers, bytes), 2));
+    int senders = n.counters().mpi_messages > 0 ? 1 : 0;
+    MPI_Allreduce(MPI_IN_PLACE, &senders, 1, MPI_INT, MPI_SUM, comm);
+    return senders;
+  };
+  CHECK(ranks_that_send(1, 4) == 2);
+  CHECK(ranks_that_send(ranks() - 1, 320) == ranks() / 2 * 2);
+  CHECK(mentions(n.description(), "direct in " + std::to_string(ranks() / 2) + " lanes"));
+  CHECK(ranks_that_send(1, 4) == 2);
+}
+
+TEST_CASE("lanes work among more nodes than can trade directly") {
+  SKIP_UNLESS(ranks() >= 36);
+  const variable nodes{"HERALD_PRETEND_NODES", round_robin(18)};
+  const variable message{"HERALD_MESSAGE_NANOSECONDS", cheap};
+  const fresh_comm comm;
+  herald::notifier n{comm, herald::algo::node{}};
+  for (int round = 0; round < 3; ++round) CHECK(delivers(n, to_next(ranks() - 1, 320), round));
+  CHECK(mentions(n.description(), "18 nodes, pcx in 2 lanes"));
+}
+
 TEST_CASE("node works on sub-communicators, both halves at once") {
   const variable nodes{"HERALD_PRETEND_NODES", "a,a,a,b,b"};
   check_node(fresh_comm{rank() % 2, -rank()});
@@ -94,6 +136,7 @@ TEST_CASE("a rank without shared memory is reached by messages") {
 
 TEST_CASE("small messages cross in one bundle for each pair of nodes at most") {
   const variable nodes{"HERALD_PRETEND_NODES", "a,b,c"};
+  const variable message{"HERALD_MESSAGE_NANOSECONDS", "2900"};
   const fresh_comm comm;
   herald::notifier n{comm, herald::algo::node{}};
   const traffic dense{.seed = 1, .most_messages = 60, .lengths = {2}};
