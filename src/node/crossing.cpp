@@ -23,13 +23,20 @@ class fixed_partners final : public classic_algorithm {
   std::vector<int> partners_;
 };
 
+// By the sum of its digits, since the ranks on one face of a block may all have the same last digit.
+int lane_of(int index, int lanes) {
+  int sum = 0;
+  for (; lanes > 1 && index > 0; index /= lanes) sum += index % lanes;
+  return sum % lanes;
+}
+
 }  // namespace
 
 crossing::crossing(const group& all, const topology& nodes, choice chosen)
     : nodes_{nodes},
       chosen_{chosen},
       here_{nodes.node_of(all.rank)},
-      own_lane_{nodes.index_of(all.rank) % chosen.lanes},
+      own_lane_{lane_of(nodes.index_of(all.rank), chosen.lanes)},
       groups_{chosen.how == method::pcx || chosen.how == method::nbx ? nodes.smallest_node() : 1} {
   const int index = nodes.index_of(all.rank);
   if (chosen.how != method::direct && index >= groups_) return;

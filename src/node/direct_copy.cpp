@@ -31,7 +31,7 @@ bool copy_between(decltype(process_vm_readv)* call, pid_t process, const void* h
 // work, and two ranks with nothing else to do share it. Otherwise fresh data is written: it may still be in
 // its sender's cache, and the pages that the kernel has to pin are then an inbox's huge ones.
 std::size_t read_share(std::size_t size, int senders_blocks, int receivers_blocks, bool fresh) {
-  if (senders_blocks == 0 || senders_blocks > receivers_blocks) return size;
+  if (senders_blocks > receivers_blocks) return size;
   if (senders_blocks < receivers_blocks) return 0;
   return senders_blocks == 1 ? size / 2 : fresh ? 0 : size;
 }

@@ -43,7 +43,7 @@ class direct_copy {
     const std::uint64_t* proof_address;
     std::uint64_t proof;
     pid_t process;
-    int blocks;  // With all peers together, or 0 if it wants to do its own reading.
+    int blocks;  // With all peers together.
   };
 
   struct partner {

@@ -56,7 +56,7 @@ void many_nodes::choose_rendezvous(exchange& x) const {
 }
 
 const crossing& many_nodes::choose_crossing(const agreement& previous) {
-  latest_ = policy_.best_crossing(previous);
+  latest_ = policy_.next_crossing(previous);
   return crossings_.try_emplace(latest_, all_, nodes_, latest_).first->second;
 }
 

@@ -3,7 +3,7 @@
 // bundled: it goes straight from sender to receiver, and starts first.
 //
 // Cost on one node: one step, and no message. On N nodes of R ranks: two steps, and (N - 1) / R messages a
-// rank; when that would be more than a few, the cost of a classic algorithm on N ranks.
+// rank for each lane; when one lane would take more than a few, the cost of a classic algorithm on N ranks.
 // It terminates because each stage does. Each also merges the agreements of its ranks, and every node's
 // leaders together hear from all nodes.
 //

@@ -7,6 +7,7 @@
 #include "mpi/topology.hpp"
 #include "node/crossing.hpp"
 
+#include <array>
 #include <chrono>
 
 namespace herald::detail {
@@ -19,18 +20,20 @@ class routing_policy {
   /// The most that a rank on node `here` bundles for each of its receivers, of which there is at least one.
   std::size_t bundled_bytes(int here, std::size_t receivers) const;
 
-  /// The same on all ranks.
-  crossing::choice best_crossing(const agreement& previous) const;
+  /// Once for each call. The same on all ranks.
+  crossing::choice next_crossing(const agreement& previous);
 
  private:
-  crossing::method best_method(const agreement& previous) const;
-  int best_lanes(crossing::method how, const agreement& previous) const;
-  bool had_long_data(const agreement& previous) const;
-  bool is_light(const agreement& previous) const;
+  crossing::method best_method(const agreement& call) const;
+  int best_lanes(crossing::method how, const agreement& call) const;
+  int bundled_by_a_rank(const agreement& call) const;
+  bool had_long_data(const agreement& call) const;
+  bool is_light(const agreement& call) const;
 
   const topology& nodes_;
   bool messages_are_dear_;
-  std::size_t worth_a_message_;  // The most data that is bundled to save one.
+  std::size_t worth_a_message_;        // The most data that is bundled to save one.
+  std::array<agreement, 4> recent_{};  // The newest first.
 };
 
 }  // namespace herald::detail

@@ -61,7 +61,7 @@ TEST_CASE("node works in blocks, round robin, unevenly and with one rank a node"
   }
 }
 
-TEST_CASE("the crossing follows the cost of a message and the previous call, and never the cores") {
+TEST_CASE("the crossing follows the cost of a message and the recent calls, and never the cores") {
   SKIP_UNLESS(ranks() >= 12);
   const auto crossing_after = [](const std::string& labels, const char* cost, std::size_t length) {
     const variable nodes{"HERALD_PRETEND_NODES", labels};
@@ -82,7 +82,7 @@ TEST_CASE("the crossing follows the cost of a message and the previous call, and
   CHECK(mentions(crossing_after("a,b,c,d", dear, 500), "nodes, direct"));
 }
 
-TEST_CASE("heavy traffic between two nodes is spread over their ranks, and light traffic is not") {
+TEST_CASE("heavy traffic between two nodes is spread over their ranks, even between barriers") {
   const variable nodes{"HERALD_PRETEND_NODES", "a,b"};
   const variable message{"HERALD_MESSAGE_NANOSECONDS", cheap};
   const fresh_comm comm;
@@ -91,9 +91,11 @@ TEST_CASE("heavy traffic between two nodes is spread over their ranks, and light
   SKIP_UNLESS(ranks() >= 12 && mentions(n.description(), "(2 nodes"));
 
   const auto ranks_that_send = [&](int receivers, std::size_t bytes) {
-    CHECK(delivers(n, to_next(receivers, bytes), 1));
-    n.reset_counters();
-    CHECK(delivers(n, to_next(receivers, bytes), 2));
+    for (int round = 0; round < 3; ++round) {
+      herald::barrier(n);
+      n.reset_counters();
+      CHECK(delivers(n, to_next(receivers, bytes), round));
+    }
     int senders = n.counters().mpi_messages > 0 ? 1 : 0;
     MPI_Allreduce(MPI_IN_PLACE, &senders, 1, MPI_INT, MPI_SUM, comm);
     return senders;
