@@ -78,6 +78,7 @@ int routing_policy::best_lanes(crossing::method how, const agreement& call) cons
   const auto lanes_that_each_get = [&](std::size_t messages_worth) {
     return 1 << std::clamp(traffic - magnitude(messages_worth * worth_a_message_), 0, 16);
   };
+  // Among more nodes, only pairs with traffic cost a message: count one for each rank.
   const int pairs = how == direct ? nodes_.nodes() - 1 : ranks;
   const int on_idle_ranks = std::min(lanes_that_each_get(8), ranks / pairs);
   const int on_busy_ranks = std::min(lanes_that_each_get(64), 4 * ranks / pairs);
