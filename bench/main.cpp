@@ -25,7 +25,7 @@ int run(const bench::command& chosen) {
   } catch (const std::exception& cause) {
     // This rank may be alone with it, and the others would wait for ever.
     fmt::print(stderr, "herald: {}\n", cause.what());
-    if (chosen.needs_mpi) abort_job(bench::bad_input);
+    if (chosen.needs_mpi) abort_job(MPI_COMM_WORLD, bench::bad_input);
   }
   return bench::bad_input;
 }

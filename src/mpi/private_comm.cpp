@@ -24,7 +24,7 @@ int world_rank() {
   std::array<char, 32> where{};
   if (rank >= 0) std::snprintf(where.data(), where.size(), "world rank %d: ", rank);
   std::fprintf(stderr, "herald: %s%.*s\n", where.data(), static_cast<int>(cause.size()), cause.data());
-  if (rank >= 0) abort_job(EXIT_FAILURE);
+  if (rank >= 0) abort_job(MPI_COMM_WORLD, EXIT_FAILURE);
   std::abort();
 }
 

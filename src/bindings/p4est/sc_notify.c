@@ -15,7 +15,7 @@ HERALD_API int sc_notify(int* receivers, int num_receivers, int* senders, int* n
   if (herald_default_notifier(comm, &notifier) != HERALD_OK ||
       herald_notify(notifier, receivers, (size_t)num_receivers, &found) != HERALD_OK) {
     fprintf(stderr, "sc_notify: %s\n", herald_error_message());
-    abort_job(1); /* As libsc does: its callers expect success. */
+    abort_job(comm, 1); /* As libsc does: its callers expect success. */
   }
 
   *num_senders = (int)found.count;
